@@ -1,0 +1,51 @@
+"""Markov models for Chinese text: word association, part-of-speech tagging and HMMs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markovtext.corpus.lists import read_blocklist as read_blocklist
+    from markovtext.corpus.lists import read_dictionary as read_dictionary
+    from markovtext.corpus.reading import read_tagged as read_tagged
+    from markovtext.corpus.reading import read_texts as read_texts
+    from markovtext.errors import InputError as InputError
+    from markovtext.errors import MarkovTextError as MarkovTextError
+    from markovtext.errors import ModelError as ModelError
+    from markovtext.errors import NoPathError as NoPathError
+    from markovtext.hmm.chain import MarkovChain as MarkovChain
+    from markovtext.hmm.model import HMM as HMM
+    from markovtext.ngram.model import NgramModel as NgramModel
+    from markovtext.ngram.suggest import Suggestion as Suggestion
+    from markovtext.tagger.model import Tagger as Tagger
+    from markovtext.tagger.tokens import Token as Token
+
+__version__ = "0.1.0"
+
+# Each name is imported when first asked for, so that a command loads only what it runs.
+_HOMES = {
+    "HMM": "hmm.model",
+    "InputError": "errors",
+    "MarkovChain": "hmm.chain",
+    "MarkovTextError": "errors",
+    "ModelError": "errors",
+    "NgramModel": "ngram.model",
+    "NoPathError": "errors",
+    "Suggestion": "ngram.suggest",
+    "Tagger": "tagger.model",
+    "Token": "tagger.tokens",
+    "read_blocklist": "corpus.lists",
+    "read_dictionary": "corpus.lists",
+    "read_tagged": "corpus.reading",
+    "read_texts": "corpus.reading",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'markovtext' has no attribute {name!r}")
+        return getattr(import_module(f"markovtext.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

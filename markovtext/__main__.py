@@ -1,0 +1,6 @@
+"""`python -m markovtext`."""
+
+from markovtext.cli import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,57 @@
+"""Work on a stream in several threads, in order and in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from itertools import chain, islice
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+T = TypeVar("T")
+R = TypeVar("R")
+S = TypeVar("S", bound=Sized)
+
+# Beyond a few threads, the parts of a job that hold the GIL leave nothing to gain.
+THREADS = min(os.cpu_count() or 1, 4)
+
+
+def threaded(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`. A lone item is done in the calling thread."""
+    items = iter(items)
+    head = list(islice(items, 2))
+    if len(head) < 2:
+        yield from map(function, head)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        yield from mapped(pool, function, chain(head, items), ahead=THREADS + 1)
+
+
+def mapped(
+    executor: "Executor", function: Callable[[T], R], items: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """Like `executor.map`, with no more than `ahead` items under way."""
+    pending: deque[Future[R]] = deque()
+    for item in items:
+        pending.append(executor.submit(function, item))
+        if len(pending) >= ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def batches(items: Iterable[S], size: int) -> Iterator[list[S]]:
+    """Gather items into lists whose lengths add up to about `size`."""
+    batch: list[S] = []
+    room = size
+    for item in items:
+        batch.append(item)
+        room -= len(item) + 1
+        if room <= 0:
+            yield batch
+            batch, room = [], size
+    if batch:
+        yield batch
