@@ -1,0 +1,1 @@
+"""Characters, words and sentences: jieba, user dictionaries, width folding and scripts."""

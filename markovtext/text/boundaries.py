@@ -1,0 +1,144 @@
+"""Where text may be cut: sentence ends, and the stretches that must stay whole.
+
+`cuts` is an int8 array with a value for each character, and one for the end of the text. It says
+what begins there: nothing (0), a WORD or a SENTENCE. White space ends a word in any case.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from markovtext.arrays import Bools, Ints
+from markovtext.kernels import kernel
+from markovtext.text.characters import DIGIT, EMOJI, JOINER, LETTER, MARK, SPACE, Plain
+from markovtext.text.hashing import Spans
+
+WORD, SENTENCE = 1, 2
+
+# How much `keep_whole` keeps whole. Each level includes those before it.
+GRAPHEMES = 1  # a letter with its accents, an emoji sequence, a flag
+ALPHABETS = 2  # café and Москва, which jieba would take apart
+ATOMS = 3  # iPhone15, don't, 3.5%, 1,000, 12:30, URLs and e-mail addresses
+
+_CLOSERS = r"”’」』)\]】〕"
+_SENTENCE_END = re.compile(
+    rf"""[。!?.] (?:
+        (?<!\.)
+      | (?<=[^\x00-\u2e7f]\.) (?![.0-9A-Za-z])  # a full stop typed after Chinese
+      | (?<!\b[A-Z]\.) (?<!\.\w\.) (?<!\.\.) (?<!\b[DJMS][rst]\.) (?<!\bMrs\.) (?<!\bProf\.)
+        (?<!^\d\.) (?<!^\d\d\.)  # one that ends English, and no abbreviation or list number
+        (?=["'{_CLOSERS}]*+ [ ]++ (?:[^\sa-z0-9]|$))
+    ) [。!?]*+ [{_CLOSERS}]*+ (?![,;、》〉])""",
+    re.VERBOSE | re.MULTILINE,
+)
+URL = re.compile(
+    r"(?:https?://|ftp://|www\.)[\w\-.~:/?#@!$&*+,;=%]*[\w/=#\-]", re.ASCII | re.IGNORECASE
+)
+_EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII)
+_STOP, _COMMA, _COLON, _SLASH, _PERCENT, _PER_MILLE, _APOSTROPHE, _CURLY = map(ord, ".,:/%‰'’")
+_FLAG_LETTERS = 0x1F1E6
+
+
+def sentence_ends(text: str) -> Iterator[int]:
+    """The offset after each sentence of folded text, with its closing quotes. Line ends aside."""
+    counted = quotes = 0
+    for match in _SENTENCE_END.finditer(text):
+        end = match.end()
+        if text.startswith('"', end):  # it closes if an odd number stand before it in the line
+            if line := text.rfind("\n", counted, end) + 1:
+                counted, quotes = line, 0
+            quotes += text.count('"', counted, end)
+            counted = end
+            end += quotes % 2
+        yield end
+
+
+def mark_sentences(text: Plain, cuts: Ints) -> None:
+    """Raise to SENTENCE the cuts at which a sentence ends."""
+    for end in sentence_ends(text.text):
+        cuts[end] = cuts[end] and SENTENCE
+
+
+def has_url(text: str) -> bool:
+    """A quick test that spares most texts the search for `URL`."""
+    return "://" in text or "www." in text or "WWW." in text
+
+
+def keep_whole(text: Plain, cuts: Ints, level: int) -> None:
+    """Take out the cuts that fall inside what `level` keeps whole."""
+    if text.present & (MARK | JOINER | EMOJI | LETTER) or level == ATOMS:
+        _glue(text.codes, text.kinds, level, cuts)
+    if level == ATOMS:
+        for pattern, present in (URL, has_url(text.text)), (_EMAIL, "@" in text.text):
+            for match in pattern.finditer(text.text) if present else ():
+                cuts[match.start()] = WORD
+                cuts[match.start() + 1 : match.end()] = 0
+
+
+def words_between(text: Plain, cuts: Ints) -> tuple[Spans, Bools]:
+    """The words that the cuts and the white space leave, and which of them open a sentence.
+
+    The flags have one more at the end, for a word that would come next.
+    """
+    room = len(text.codes) + 1
+    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
+    opens = np.empty(room, np.bool_)
+    count = _split(text.codes, text.kinds, cuts, starts, ends, opens)
+    return Spans(starts[:count], ends[:count], text.codes), opens[: count + 1]
+
+
+@kernel(cost=0.6)
+def _split(codes: Ints, kinds: Ints, cuts: Ints, starts: Ints, ends: Ints, opens: Bools) -> int:
+    """Word lengths defeat branch prediction, so this writes always and counts conditionally."""
+    begun = ended = 0
+    inside, opening = False, True
+    for i in range(len(codes)):
+        space, cut = kinds[i] == SPACE, cuts[i] > 0
+        opening |= (cuts[i] == SENTENCE) | (codes[i] == 10)
+        begins = (not space) & (cut | (not inside))
+        starts[begun], opens[begun], ends[ended] = i, opening, i
+        begun += begins
+        ended += inside & (space | cut)
+        inside, opening = not space, opening & (not begins)
+    ends[ended], opens[begun] = len(codes), opening | (cuts[len(codes)] == SENTENCE)
+    return begun
+
+
+@kernel(cost=0.8)
+def _glue(codes: Ints, kinds: Ints, level: int, cuts: Ints) -> None:
+    half_flag = False
+    for i in range(1, len(codes)):
+        left, right = kinds[i - 1], kinds[i]
+        if not (left | right) & (MARK | JOINER | EMOJI | LETTER | DIGIT):
+            continue
+        half_flag = 0 <= codes[i - 1] - _FLAG_LETTERS < 26 and not half_flag
+        if right & (MARK | JOINER) or (left == JOINER and right & (EMOJI | LETTER)):
+            whole = True
+        elif right == EMOJI:
+            whole = half_flag and 0 <= codes[i] - _FLAG_LETTERS < 26
+        elif left & (LETTER | DIGIT | MARK) and right & (LETTER | DIGIT):
+            foreign = (codes[i - 1] | codes[i]) > 127
+            emoji = left == MARK and codes[i - 1] >= 0x20E3
+            whole = level >= (ALPHABETS if foreign else ATOMS) and not emoji
+        elif left == DIGIT and (codes[i] == _PERCENT or codes[i] == _PER_MILLE):
+            whole = level == ATOMS
+        else:
+            whole = level == ATOMS and _links(codes, kinds, i if left & (LETTER | DIGIT) else i - 1)
+        if whole and left != SPACE:
+            cuts[i] = 0
+
+
+def _links(codes: Ints, kinds: Ints, i: int) -> bool:
+    """Whether the sign at i is inside a number or a word."""
+    if i == 0 or i + 1 == len(codes):
+        return False
+    sign = codes[i]
+    if sign in (_APOSTROPHE, _CURLY):
+        return bool(kinds[i - 1] & LETTER and kinds[i + 1] & LETTER)
+    digits = 0
+    while digits < 4 and i + digits + 1 < len(codes) and kinds[i + digits + 1] == DIGIT:
+        digits += 1
+    if kinds[i - 1] != DIGIT or digits == 0:
+        return False
+    return sign in (_STOP, _SLASH) or (sign, digits) in ((_COMMA, 3), (_COLON, 2))

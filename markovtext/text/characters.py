@@ -1,0 +1,156 @@
+"""Text as arrays: a code point and a kind for each character, with width and script folded."""
+
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext.arrays import Ints
+from markovtext.kernels import kernel
+from markovtext.text import script
+
+# The kinds are bits, so that a set of kinds is a mask.
+SPACE = 1 << 0
+INVISIBLE = 1 << 1  # zero-width characters, controls and lone surrogates
+HAN = 1 << 2  # and the other scripts that are written without spaces
+TRADITIONAL = 1 << 3  # Han that simplified text does not use
+NUMERAL = 1 << 4  # 一二三…
+DIGIT = 1 << 5
+LOWER = 1 << 6
+UPPER = 1 << 7
+MARK = 1 << 8  # belongs to the character before it: accents, variation selectors, skin tones
+JOINER = 1 << 9  # U+200C and U+200D
+EMOJI = 1 << 10
+PUNCTUATION = 1 << 11  # and all other symbols
+_UNSEEN = 1 << 12
+
+LETTER = LOWER | UPPER
+CHINESE = HAN | TRADITIONAL | NUMERAL
+WORDLIKE = CHINESE | LETTER | DIGIT
+
+_NUMERALS = "〇○零一二三四五六七八九十百千万亿两廿卅"
+_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH", "BOPOMOFO", "THAI")
+_NARROW = {0xFF01 + i: 0x21 + i for i in range(94)} | str.maketrans(
+    "｡､｢｣･﹐﹑﹔﹕", "。、「」·,、;:"
+)
+LINE_ENDS = "\n\r\u2028\u2029"
+_MIDDLE_DOT, _FULL_STOP = ord("·"), ord(".")
+
+
+class Plain(NamedTuple):
+    """Text as a model sees it. All white space is " " or "\\n", and nothing is invisible."""
+
+    text: str
+    codes: Ints
+    kinds: Ints
+    present: int  # the kinds that occur
+    origin: Ints | None  # where each character, and then the end, lies in the user's text
+
+    def original(self, positions: Ints) -> Ints:
+        """Offsets into the user's text. What was dropped goes with the character before it."""
+        return positions if self.origin is None else self.origin[positions]
+
+
+def code_points(text: str) -> Ints:
+    """The text as a read-only int32 array."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+
+
+def text_of(codes: Ints) -> str:
+    """The inverse of `code_points`."""
+    return str(codes.data, "utf-32-le", "surrogatepass")
+
+
+def plain(text: str, fold: bool = True, simplify: bool = False) -> Plain:
+    """Drop what is invisible, and change other characters one for one, so that offsets hold."""
+    source = code_points(text)
+    codes, kinds = np.empty(len(source), np.int32), np.empty(len(source), np.int16)
+    while (present := _scan(source, _table(), fold, codes, kinds)) & _UNSEEN:
+        _classify(source[kinds == _UNSEEN])
+    origin = None
+    if present & (INVISIBLE | JOINER):
+        # A joiner means something only inside an emoji or a script such as Persian.
+        joins = np.append(False, (kinds[:-1] & (EMOJI | MARK | LETTER) > 0) & (codes[:-1] > 0x5FF))
+        kept = (kinds != INVISIBLE) & ((kinds != JOINER) | joins)
+        codes, kinds, origin = codes[kept], kinds[kept], np.flatnonzero(np.append(kept, True))
+    text = text_of(codes)
+    if simplify and present & TRADITIONAL:
+        lines = text.split("\n")
+        for line in set(np.cumsum(codes == 10)[kinds == TRADITIONAL].tolist()):
+            lines[line] = script.simplified(lines[line])
+        converted = plain("\n".join(lines), fold)
+        return converted._replace(present=converted.present | TRADITIONAL, origin=origin)
+    return Plain(text, codes, kinds, present, origin)
+
+
+def composed(text: str) -> str:
+    """The text with each accent and its letter as one character, where Unicode has one (NFC)."""
+    return unicodedata.normalize("NFC", text)
+
+
+def script_of(kinds: Ints, times: Ints) -> str:
+    """ "simplified", "traditional" or "other", for characters of these kinds, each seen so often."""
+    chinese, letters, traditional = (
+        times[kinds & kind > 0].sum() for kind in (CHINESE, LETTER, TRADITIONAL)
+    )
+    if 3 * chinese <= letters:  # a character says as much as three letters
+        return "other"
+    return "traditional" if traditional > 0.04 * chinese else "simplified"
+
+
+@cache
+def kind_of(character: str) -> int:
+    """The kind of one character."""
+    code, category = ord(character), unicodedata.category(character)
+    if character.isspace():
+        return SPACE
+    if character in _NUMERALS:
+        return NUMERAL
+    if character in "\u200c\u200d":
+        return JOINER
+    if category[0] == "M" or 0x1F3FB <= code <= 0x1F3FF or 0xE0020 <= code <= 0xE007F:
+        return MARK
+    if category in ("Cc", "Cf", "Cs"):
+        return INVISIBLE
+    if 0x1F000 <= code <= 0x1FAFF or 0x2600 <= code <= 0x27BF or 0x2B00 <= code <= 0x2B55:
+        return EMOJI
+    if category == "Nd":
+        return DIGIT
+    if category[0] != "L" and not 0x20000 <= code <= 0x3FFFF:
+        return PUNCTUATION
+    if unicodedata.name(character, "CJK").startswith(_UNSPACED):
+        return TRADITIONAL if script.is_traditional(character) else HAN
+    return UPPER if character.isupper() else LOWER
+
+
+@cache
+def _table() -> Ints:
+    """For each code point, its kind and its folded form. A row is filled when first met, because
+    filling all of them would take a second."""
+    return np.zeros((0x110000, 2), np.int32)
+
+
+def _classify(codes: Ints) -> None:
+    table, met = _table(), np.zeros(0x110000, np.bool_)
+    met[codes] = True
+    for code in np.flatnonzero(met).tolist():
+        folded = _NARROW.get(code, code)
+        kind = kind_of(chr(folded))
+        if kind == SPACE:
+            folded = 10 if chr(code) in LINE_ENDS else 32
+        table[code, 1] = folded
+        table[code, 0] = kind  # last, so that another thread never sees half a row
+
+
+@kernel(cost=0.5)
+def _scan(source: Ints, table: Ints, fold: bool, codes: Ints, kinds: Ints) -> int:
+    present = 0
+    for i in range(len(source)):
+        kind = table[source[i], 0] or _UNSEEN
+        kinds[i] = kind
+        codes[i] = table[source[i], 1] if fold | (kind == SPACE) else source[i]
+        present |= kind
+        if kind == DIGIT and fold and i > 1 and codes[i - 1] == _MIDDLE_DOT:
+            codes[i - 1] = _FULL_STOP if kinds[i - 2] == DIGIT else _MIDDLE_DOT  # ３·５ is 3.5
+    return present

@@ -1,0 +1,91 @@
+"""User dictionaries: entries that stay whole, each with its tag or none."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from markovtext.arrays import Ints
+from markovtext.kernels import kernel
+from markovtext.text.boundaries import ATOMS, WORD, keep_whole
+from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain
+from markovtext.text.hashing import ROOT, Spans, Trie, descend, number_words, spans_of
+
+Entries = Mapping[str, str | None] | Iterable[str]
+"""Words with their tags (None lets the model pick), or words alone."""
+
+# An entry yields to a known word that it would split, if it is no longer than this:
+_SHORT_ACROSS = 2  # 和尚 in 和 尚未
+_SHORT_INSIDE = 3  # 共和国 in 中华人民共和国
+
+
+def entries_of(entries: Entries) -> dict[str, str | None]:
+    """Either form of `Entries` as a dict."""
+    return dict(entries) if isinstance(entries, Mapping) else dict.fromkeys(entries)
+
+
+class UserDictionary:
+    """Entries, folded as the text that they are sought in."""
+
+    def __init__(self, entries: Entries = (), fold: bool = True, simplify: bool = False) -> None:
+        given = entries_of(entries)
+        lines = "\n".join(" ".join(composed(word).split()) for word in given)
+        words = plain(lines, fold, simplify).text.split("\n") if given else []
+        tags = dict(zip(map(str.strip, words), given.values(), strict=True))
+        self.tags = {word: tags[word] for word in sorted(tags) if word}
+        self.words = list(self.tags)
+
+    def __bool__(self) -> bool:
+        return bool(self.words)
+
+    @cached_property
+    def trie(self) -> Trie:
+        """Numbers the entries as `words` does."""
+        return number_words(spans_of(self.words))[0]
+
+    def matches(
+        self, text: Plain, words: Spans, is_known: Callable[[str], object]
+    ) -> Iterator[tuple[int, int, int]]:
+        """(start, end, entry) of each use, leftmost and longest first.
+
+        `words` is how the text is cut without the dictionary.
+        """
+        cuts = np.full(len(text.codes) + 1, WORD, np.int8)
+        keep_whole(text, cuts, ATOMS)
+        found = np.full(len(text.codes), -1, np.int32)
+        _longest_entries(text.codes, cuts, self.trie, found)
+        starts = np.flatnonzero(found >= 0)
+        ends = starts + [len(self.words[entry]) for entry in found[starts].tolist()]
+        heads, tails = (np.searchsorted(words.starts, at, "right") - 1 for at in (starts, ends - 1))
+        done = 0
+        for start, end, head, tail in zip(
+            starts.tolist(), ends.tolist(), heads, tails, strict=True
+        ):
+            if start < done:
+                continue
+            short = end - start <= (_SHORT_INSIDE if head == tail else _SHORT_ACROSS)
+            around = [(words.starts[i], words.ends[i]) for i in (head, tail)]
+            torn = (text.text[a:b] for a, b in around if done <= a < start or b > end)
+            if not (short and any(map(is_known, torn))):
+                done = end
+                yield start, end, int(found[start])
+
+
+def impose(text: Plain, cuts: Ints, start: int, end: int) -> None:
+    """Make `text[start:end]` one word, spaces and all."""
+    cuts[start], cuts[end] = max(cuts[start], WORD), max(cuts[end], WORD)
+    cuts[start + 1 : end] = 0
+    inside = text.kinds[start:end]
+    inside[inside == SPACE] = PUNCTUATION
+
+
+@kernel(cost=2.0)
+def _longest_entries(codes: Ints, cuts: Ints, trie: Trie, found: Ints) -> None:
+    for start in range(len(codes)):
+        node = ROOT
+        for end in range(start + 1, len(codes) + 1 if cuts[start] else 0):
+            node = descend(trie, node, codes[end - 1])
+            if node < 0:
+                break
+            if trie.numbers[node] and cuts[end]:
+                found[start] = trie.numbers[node] - 1

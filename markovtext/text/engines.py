@@ -1,0 +1,51 @@
+"""jieba behind one small interface: its two engines, and its dictionary."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext.arrays import Ints, lengths
+from markovtext.text.boundaries import WORD
+
+
+class Engine(NamedTuple):
+    """A way to cut Chinese. The pieces that `cut` returns add up to the text."""
+
+    cut: Callable[[str], list[str]]
+    knows: Callable[[str], object]
+
+    def cuts(self, text: str) -> Ints:
+        """The cut, in the form that `boundaries` describes."""
+        cuts = np.zeros(len(text) + 1, np.int8)
+        cuts[0] = cuts[np.add.accumulate(lengths(self.cut(text)))] = WORD
+        return cuts
+
+
+@cache
+def engine(name: str = "jieba") -> Engine:
+    """The Rust port ("jieba") or the original ("jieba-py")."""
+    if name == "jieba":
+        import rjieba
+
+        return Engine(rjieba.cut, rjieba.has_word)
+    with warnings.catch_warnings(action="ignore"):
+        import jieba
+    # Filling it by hand avoids the logging, and the cache in the shared temporary folder.
+    original = jieba.Tokenizer()
+    with original.get_dict_file() as file:
+        original.FREQ, original.total = original.gen_pfdict(file)
+    original.initialized = True
+    return Engine(original.lcut, original.FREQ.get)
+
+
+def dictionary() -> tuple[list[str], list[str], list[str]]:
+    """The columns of jieba's dictionary: word, frequency and part of speech."""
+    spec = find_spec("jieba")  # found, not imported, which is slow
+    assert spec is not None
+    fields = Path(str(spec.origin)).with_name("dict.txt").read_text("utf-8").split()
+    return fields[0::3], fields[1::3], fields[2::3]

@@ -1,0 +1,83 @@
+"""Text to sentences of words, for the n-gram model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext import limits
+from markovtext.arrays import Bools, Ints
+from markovtext.text import boundaries
+from markovtext.text.characters import MARK, Plain, composed, plain
+from markovtext.text.dictionary import Entries, UserDictionary, impose
+from markovtext.text.engines import engine
+from markovtext.text.hashing import Spans
+from markovtext.text.spacing import joined
+
+TOKENIZERS = ("jieba", "jieba-py", "space", "char")
+
+Text = str | Sequence[str]
+"""Running text, or the words of one sentence of a tagged corpus."""
+
+
+class Cut(NamedTuple):
+    """A tokenized text."""
+
+    plain: Plain
+    spans: Spans
+    opens: Bools  # for each word, and then for one that would come next: does it begin a sentence?
+
+    def words(self, which: Ints | slice = slice(None)) -> list[str]:
+        """The words, or some of them, as strings."""
+        text, starts, ends = self.plain.text, self.spans.starts[which], self.spans.ends[which]
+        return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+class Tokenizer:
+    """`space` takes lines and words as they are. The others fold width and find sentence ends."""
+
+    def __init__(
+        self, name: str = "jieba", user_dict: Entries = (), simplify: bool = False
+    ) -> None:
+        limits.one_of("tokenizer", name, TOKENIZERS)
+        self.name = name
+        self.folds = name != "space"
+        self.simplifies = simplify
+        self.dictionary = UserDictionary(user_dict, self.folds, simplify)
+
+    def plain(self, text: str) -> Plain:
+        """The text as the model sees it. A URL is no word, so it becomes white space."""
+        result = plain(text, self.folds, self.simplifies)
+        if result.present & MARK and (tidy := composed(result.text)) != result.text:
+            result = plain(tidy, self.folds)
+        if self.folds and boundaries.has_url(result.text):
+            result = plain(boundaries.URL.sub(" ", result.text))
+        return result
+
+    def line(self, text: Text) -> str:
+        """Words that are cut already, as text: `space` keeps them, the others cut afresh."""
+        if isinstance(text, str):
+            return text
+        return joined(text) if self.folds else " ".join(text)
+
+    def cut(self, raw: str) -> Cut:
+        """Find the words and the sentences."""
+        text = self.plain(raw)
+        if self.name == "space":
+            cuts = np.zeros(len(text.codes) + 1, np.int8)
+            return Cut(text, *boundaries.words_between(text, cuts))
+        if self.name == "char":
+            cuts = np.full(len(text.codes) + 1, boundaries.WORD, np.int8)
+            boundaries.keep_whole(text, cuts, boundaries.GRAPHEMES)
+        else:
+            cuts = engine(self.name).cuts(text.text)
+            boundaries.keep_whole(text, cuts, boundaries.ALPHABETS)
+        boundaries.mark_sentences(text, cuts)
+        if self.dictionary:
+            words, _ = boundaries.words_between(text, cuts)
+            for start, end, _ in self.dictionary.matches(text, words, self._knows):
+                impose(text, cuts, start, end)
+        return Cut(text, *boundaries.words_between(text, cuts))
+
+    def _knows(self, word: str) -> object:
+        return engine(self.name).knows(word)
