@@ -1,0 +1,1 @@
+"""Word association: counts → smoothing → table, and the searches that run on the table."""

@@ -1,0 +1,140 @@
+"""Counting n-grams as a map and a merge: `count_text` on each chunk, then `merge`."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext import limits
+from markovtext.arrays import Ints, frozen, group, lengths, offsets
+from markovtext.errors import InputError
+from markovtext.kernels import kernel
+from markovtext.ngram.vocabulary import END, FIRST_WORD, with_markers
+from markovtext.text.hashing import number_words
+from markovtext.text.tokenizer import Tokenizer
+
+
+class Tree(NamedTuple):
+    """N-grams as a tree, numbered level by level. Node 0 is the empty n-gram, node 1 + w is the
+    word w, and the children of a node are its successors, in the order of their ids."""
+
+    word: Ints  # (nodes,) int32, the last word
+    first: Ints  # (contexts + 1,) int32, the children of n are first[n]:first[n + 1]
+    times: Ints  # (nodes,) uint32, the count
+
+
+class Counts(NamedTuple):
+    """The n-grams of a corpus, up to some order."""
+
+    words: list[str]  # sorted; they have the ids from FIRST_WORD on
+    tree: Tree
+    levels: list[int]  # the n-grams of order n are the nodes levels[n]:levels[n + 1]
+
+    @property
+    def tokens(self) -> int:
+        """The number of words and markers that were counted."""
+        return int(self.tree.times[1 : self.levels[2]].sum())
+
+
+def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
+    """Count one chunk, which holds whole sentences."""
+    cut = tokenizer.cut(text)
+    _, numbers, firsts = number_words(cut.spans)
+    words, ids = _sorted_ids(cut.words(firsts))
+    stream = with_markers(ids[numbers], cut.opens)
+
+    size = FIRST_WORD + len(words)
+    bits = size.bit_length()
+    keys, counts = [np.arange(size)], [np.bincount(stream, minlength=size)]
+    # For each n-gram of the text: where it ends, and which of the distinct n-grams it is.
+    position, ngram = np.arange(len(stream)), stream.astype(np.int64)
+    for _ in range(1, order):
+        goes_on = stream[position] != END
+        position = position[goes_on] + 1
+        distinct, ngram, times = group(ngram[goes_on] << bits | stream[position])
+        keys.append(distinct)
+        counts.append(times)
+    return tree_of(words, keys, bits, counts)
+
+
+def tree_of(words: list[str], keys: list[Ints], bits: int, counts: list[Ints]) -> Counts:
+    """From the sorted keys of each order: (index of the prefix in its order) << bits | word."""
+    sizes = [1, *lengths(keys)]
+    children = [np.bincount(k >> bits, minlength=n) for k, n in zip(keys, sizes, strict=False)]
+    tree = Tree(
+        np.concatenate([[0], *(k & (1 << bits) - 1 for k in keys)], dtype=np.int32),
+        (1 + offsets(np.concatenate(children))).astype(np.int32),
+        np.concatenate([[0], *counts], dtype=np.uint32, casting="unsafe"),
+    )
+    return Counts(words, frozen(tree), offsets(np.array(sizes)).tolist())
+
+
+def merge(a: Counts, b: Counts) -> Counts:
+    """The counts of both corpora. Ids stay in order, so this is one pass over the two trees."""
+    room = len(a.tree.word) + len(b.tree.word)
+    if a.tokens + b.tokens > limits.CORPUS_TOKENS or room > limits.NGRAMS:
+        raise InputError(
+            f"a model holds at most {limits.CORPUS_TOKENS:,} words and {limits.NGRAMS:,} n-grams"
+        )
+    words, ids = _sorted_ids(a.words + b.words)
+    a_ids, b_ids = (
+        np.concatenate([np.arange(FIRST_WORD, dtype=np.int32), part])
+        for part in np.split(ids, [len(a.words)])
+    )
+    contexts = len(a.tree.first) + len(b.tree.first)
+    # The room that is left over is never touched, so it takes no memory.
+    out = Tree(np.zeros(room, np.int32), np.ones(contexts, np.int32), np.zeros(room, np.uint32))
+    sides, levels = np.zeros(room, np.int8), np.zeros(len(a.levels), np.int64)
+    _merge_trees(sides, frozen(a.tree), a_ids, frozen(b.tree), b_ids, out, levels)
+    nodes = levels[-1]
+    tree = Tree(out.word[:nodes], out.first[: levels[-2] + 1], out.times[:nodes])
+    return Counts(words, frozen(tree), levels.tolist())
+
+
+def merge_all(parts: Iterable[Counts]) -> Counts | None:
+    """Merge parts of like size as they come, so that an n-gram is copied only a few times."""
+    stack: list[Counts] = []
+    for part in parts:
+        stack.append(part)
+        while len(stack) > 1 and stack[-2].levels[-1] < 3 * stack[-1].levels[-1]:
+            stack.append(merge(stack.pop(), stack.pop()))
+    while len(stack) > 1:
+        stack.append(merge(stack.pop(), stack.pop()))
+    return stack[0] if stack else None
+
+
+def _sorted_ids(words: list[str]) -> tuple[list[str], Ints]:
+    """The distinct words in order, and the id that this gives to each of `words`."""
+    order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
+    ordered = np.array(words, object)[order]
+    fresh = np.ones(len(words), np.bool_)
+    fresh[1:] = ordered[1:] != ordered[:-1]
+    ids = np.empty(len(words), np.int32)
+    ids[order] = np.cumsum(fresh) + FIRST_WORD - 1
+    return ordered[fresh].tolist(), ids
+
+
+@kernel(cost=1.0)
+def _merge_trees(
+    sides: Ints, a: Tree, a_ids: Ints, b: Tree, b_ids: Ints, out: Tree, levels: Ints
+) -> None:
+    """sides[n] says which trees have node n: 1 for a, 2 for b, 3 for both."""
+    sides[0] = 3
+    i = j = node = 1  # the next node of a, of b and of the result
+    a_parent = b_parent = 0
+    for level in range(1, len(levels) - 1):
+        levels[level] = node
+        for parent in range(levels[level - 1], levels[level]):
+            a_parent += sides[parent] & 1
+            b_parent += sides[parent] >> 1
+            a_end, b_end = a.first[a_parent], b.first[b_parent]
+            while i < a_end or j < b_end:
+                a_word = a_ids[a.word[i]] if i < a_end else limits.NGRAMS
+                b_word = b_ids[b.word[j]] if j < b_end else limits.NGRAMS
+                in_a, in_b = a_word <= b_word, b_word <= a_word
+                out.word[node] = min(a_word, b_word)
+                out.times[node] = a.times[i * in_a] + b.times[j * in_b]  # node 0 counts nothing
+                sides[node] = in_a + 2 * in_b
+                i, j, node = i + in_a, j + in_b, node + 1
+            out.first[parent + 1] = node
+    levels[len(levels) - 1] = node

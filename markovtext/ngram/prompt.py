@@ -1,0 +1,127 @@
+"""What the user has typed, as the model reads it."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from markovtext.errors import Notify
+from markovtext.ngram import table
+from markovtext.ngram.estimate import Estimate
+from markovtext.ngram.predictor import Predictor
+from markovtext.ngram.recency import HISTORY, Memory
+from markovtext.ngram.vocabulary import UNKNOWN
+from markovtext.text import characters, script, spacing
+from markovtext.text.blocklist import Blocklist
+from markovtext.text.tokenizer import Tokenizer
+
+T = TypeVar("T")
+
+_TAIL = 12  # words: enough for the longest context before the longest half-typed word
+
+
+class Style:
+    """How the model's words are written after a text: its script, spacing and punctuation."""
+
+    def __init__(self, model: Estimate, text: str, traditional: bool) -> None:
+        self.text = text
+        self._shown = model.vocabulary.shown
+        self.spaced = model.settings.tokenizer != "char"
+        self.traditional = traditional
+
+    def word(self, word: str) -> str:
+        """One word, as it is shown."""
+        return script.traditional(self._shown(word)) if self.traditional else self._shown(word)
+
+    def gap(self, before: str, word: str) -> str:
+        """What stands between a text and its next word."""
+        return spacing.gap(before, word) if self.spaced else ""
+
+    def joined(self, words: Iterable[str], before: str = "") -> str:
+        """What shown words add to a text."""
+        added = ""
+        for word in words:
+            added += self.gap(added or before, word) + word
+        return added
+
+
+def in_traditional(text: str, seen: characters.Plain, tokenizer: Tokenizer) -> bool:
+    """Whether a text that the tokenizer turned into `seen` should be answered in that script."""
+    if not (tokenizer.simplifies and seen.present & characters.TRADITIONAL):
+        return False
+    kinds = characters.plain(text).kinds
+    kinds = kinds[kinds & characters.CHINESE > 0]
+    return characters.script_of(kinds, np.ones(len(kinds))) == "traditional"
+
+
+class Prompt:
+    """The end of the last sentence of a text, and a memory of the sentences before it."""
+
+    def __init__(
+        self,
+        model: Estimate,
+        tokenizer: Tokenizer,
+        text: str,
+        remember: bool = False,
+        predictor: Predictor | None = None,
+    ) -> None:
+        cut = tokenizer.cut(text[-HISTORY:])
+        size = len(cut.opens) - 1
+        earlier = size - int(cut.opens[::-1].argmax())
+        if predictor is None:
+            vocabulary = model.vocabulary
+            remember = remember and earlier > 0
+            memory = Memory(vocabulary, cut, vocabulary.ids(cut), earlier) if remember else None
+            predictor = Predictor(model, memory)
+        self.model, self.predictor, self.text = model, predictor, cut.plain.text
+        self.style = Style(model, text, in_traditional(text[-HISTORY:], cut.plain, tokenizer))
+
+        tail = slice(max(earlier, size - _TAIL), size)
+        self.words: list[str] = cut.words(tail)
+        self.starts: list[int] = cut.spans.starts[tail].tolist()
+        self.last_word = self.words[-1] if self.words else ""
+        if self.words and predictor.id_of(self.last_word) == UNKNOWN:
+            start = self.starts.pop()
+            self.words[-1:] = pieces = model.vocabulary.known_pieces(self.last_word)
+            for piece in pieces:
+                self.starts.append(start)
+                start += len(piece)
+        self.ids = list(map(predictor.id_of, self.words))
+        self.contexts, self.chances = predictor.read(self.ids)
+
+    def report(self, notify: Notify) -> None:
+        """Say so if the answer rests on less than was typed."""
+        model, state = self.model, self.contexts[-1].state
+        if self.ids and self.ids[-1] == UNKNOWN:
+            notify(f"“{self.last_word}” is not in the model: backing off to its commonest words")
+        elif self.ids and model.settings.smoothing == "none":
+            wanted = min(model.settings.order - 1, len(self.ids) + 1)
+            seen = table.matched(model.table, state) >= model.levels[wanted]
+            if not seen or self.words[-1] != self.last_word:
+                notify("the corpus does not have this context: backing off to a shorter one")
+
+
+def blocklist(words: Iterable[str] | Blocklist) -> Blocklist | None:
+    """A list that was prepared already, or is prepared now and kept for the next call."""
+    if isinstance(words, Blocklist):
+        return words
+    return _blocklist(frozenset([words] if isinstance(words, str) else words)) if words else None
+
+
+_blocklist = lru_cache(maxsize=4)(Blocklist)
+
+
+def first_kept(
+    search: Callable[[int], list[T]], keep: Callable[[list[T]], Iterable[T]], k: int, most: int
+) -> list[T]:
+    """The first k results that `keep` lets through. `search(n)` gives the n best, and is asked
+    for more and more, up to `most`."""
+    wanted = k
+    while True:
+        found = search(wanted)
+        kept = list(islice(keep(found), k))
+        if len(kept) == k or len(found) < wanted or wanted >= most:
+            return kept
+        wanted = min(4 * wanted, most)

@@ -1,0 +1,147 @@
+"""Counts to probabilities: interpolated modified Kneser-Ney, as KenLM estimates it.
+
+    p(w | h) = (a(h w) − D(a)) / S(h) + γ(h) · p(w | shorter h)
+
+Here a is the adjusted count, S(h) is its sum after h, and γ(h) is the share that the discounts D
+and pruning set free. Unigrams interpolate with the uniform distribution. With raw counts and no
+discount, the same equation is the classroom's count of the pair / count of the word.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from markovtext.arrays import Floats, Ints
+from markovtext.kernels import kernel
+from markovtext.ngram.counts import Counts, Tree
+from markovtext.ngram.table import Table, longest, table_of
+from markovtext.ngram.vocabulary import FIRST_WORD, START
+from markovtext.parallel import threaded
+
+SMOOTHINGS = ("kneser-ney", "none")
+_SLICE = 1 << 19  # nodes worked on at a time
+
+
+def estimate(counts: Counts, smoothing: str, min_count: int) -> tuple[Counts, Table]:
+    """The counts that pruning leaves, and their model."""
+    tree, levels = counts.tree, counts.levels
+    contexts, smoothed = levels[-2], smoothing != "none"
+    suffix = link_suffixes(counts)
+    adjusted = tree.times[: max(contexts, levels[2])].copy()
+    if smoothed:
+        _count_left_neighbours(suffix[levels[2] :], adjusted)
+    adjusted[1 + START] = 0
+    adjusted.flags.writeable = False
+
+    # The classroom's fractions are compared with exact ones, so they get all the digits.
+    probability = np.empty(levels[-1], np.float32 if smoothed else np.float64)
+    backoff = np.empty(contexts, probability.dtype)
+    kept_words = np.count_nonzero(tree.times[1 + FIRST_WORD : levels[2]] >= min_count)
+    probability[0] = 1 / (kept_words + 2)  # with <unk> and </s>
+
+    def interpolate(order: int) -> None:
+        weights = adjusted if levels[order + 1] <= len(adjusted) else tree.times
+        own = weights[levels[order] : levels[order + 1]]
+        discount = discounts(own) if smoothed else np.zeros(4)
+        shared = (tree, weights, discount, min_count, suffix, probability, backoff)
+        _in_slices(counts, order, lambda begin, end: _interpolate(begin, end, *shared))
+
+    for order in range(1, len(levels) - 1):
+        interpolate(order)
+    probability[[0, 1 + START]] = 0
+    if min_count > 1:
+        return _pruned(counts, min_count, suffix, backoff, probability)
+    return counts, table_of(tree.word, tree.first, suffix[:contexts].copy(), backoff, probability)
+
+
+def discounts(adjusted: Ints) -> Floats:
+    """D(0) to D(3 or more), from how many n-grams of one order have each count."""
+    t = [0, *(np.count_nonzero(adjusted == k) for k in range(1, 5))]
+    if all(t[1:4]):
+        y = t[1] / (t[1] + 2 * t[2])
+        estimates = [k - (k + 1) * y * t[k + 1] / t[k] for k in (1, 2, 3)]
+        # A discount of 0 would leave some contexts nothing to back off with.
+        if all(0 < d <= k for k, d in enumerate(estimates, 1)) and t[4]:
+            return np.array([0, *estimates])
+    return np.array([0, 0.5, 1, 1.5])
+
+
+def link_suffixes(counts: Counts) -> Ints:
+    """For each node, the node of its longest proper suffix."""
+    suffix = np.zeros(counts.levels[-1], np.int32)
+    for order in range(2, len(counts.levels) - 1):
+        _in_slices(counts, order, lambda begin, end: _link(begin, end, counts.tree, suffix))
+    return suffix
+
+
+def _in_slices(counts: Counts, order: int, work: Callable[[int, int], None]) -> None:
+    """Call `work` on ranges that cover the contexts of an order, in threads."""
+    begin, end, last = counts.levels[order - 1 : order + 2]
+    marks = np.arange(end + _SLICE, last, _SLICE, dtype=np.int32)
+    bounds = [begin, *np.searchsorted(counts.tree.first, marks).tolist(), end]
+    list(threaded(lambda pair: work(*pair), pairwise(bounds)))
+
+
+def _pruned(
+    counts: Counts, min_count: int, suffix: Ints, backoff: Floats, probability: Floats
+) -> tuple[Counts, Table]:
+    """Drop the rare n-grams. What is kept has its prefix and suffix kept, as they are no rarer."""
+    tree, contexts = counts.tree, len(backoff)
+    kept = tree.times >= min_count
+    kept[: 1 + FIRST_WORD] = True
+    moved = np.zeros(len(kept) + 1, np.int32)  # the new number of each node
+    np.cumsum(kept, out=moved[1:])
+    kept_contexts = np.flatnonzero(kept[:contexts])
+    first = moved[tree.first[np.append(kept_contexts, contexts)]]
+    small = Tree(moved[1 + tree.word[kept]] - 1, first, tree.times[kept])
+    words = [word for word, keep in zip(counts.words, kept[1 + FIRST_WORD :], strict=False) if keep]
+    links = moved[suffix[kept_contexts]]
+    table = table_of(small.word, first, links, backoff[kept_contexts], probability[kept])
+    return Counts(words, small, moved[counts.levels].tolist()), table
+
+
+def _children_cost(begin: int, end: int, tree: Tree, *_: object) -> float:
+    return 3.0 * int(tree.first[end] - tree.first[begin])
+
+
+@kernel(cost=_children_cost)
+def _link(begin: int, end: int, tree: Tree, suffix: Ints) -> None:
+    for context in range(begin, end):
+        for node in range(tree.first[context], tree.first[context + 1]):
+            suffix[node] = longest(tree.word, tree.first, suffix, suffix[context], tree.word[node])
+
+
+@kernel(cost=0.4)
+def _count_left_neighbours(suffixes: Ints, adjusted: Ints) -> None:
+    """N-grams that start with <s>, or are of the highest order, have none and keep their count."""
+    for i in range(len(suffixes)):
+        adjusted[suffixes[i]] = 0
+    for i in range(len(suffixes)):
+        adjusted[suffixes[i]] += 1
+
+
+@kernel(cost=_children_cost)
+def _interpolate(
+    begin: int,
+    end: int,
+    tree: Tree,
+    adjusted: Ints,
+    discount: Floats,
+    min_count: int,
+    suffix: Ints,
+    probability: Floats,
+    backoff: Floats,
+) -> None:
+    for context in range(begin, end):
+        total = freed = 0.0
+        for node in range(tree.first[context], tree.first[context + 1]):
+            a = adjusted[node]
+            total += a
+            freed += discount[min(a, 3)] if tree.times[node] >= min_count else a
+        gamma = freed / total if total else 1.0
+        backoff[context] = gamma
+        for node in range(tree.first[context], tree.first[context + 1]):
+            a = adjusted[node]
+            own = (a - discount[min(a, 3)]) / total if tree.times[node] >= min_count else 0.0
+            probability[node] = own + gamma * probability[suffix[node]]

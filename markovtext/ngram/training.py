@@ -1,0 +1,76 @@
+"""Counting a whole corpus: in chunks, on this machine's threads or on a Dask cluster."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from markovtext.errors import InputError, Progress
+from markovtext.ngram.counts import Counts, count_text, merge_all
+from markovtext.parallel import batches, mapped, threaded
+from markovtext.text.tokenizer import Text, Tokenizer
+
+CHUNK = 1 << 20  # characters
+_CHUNKS_IN_A_TASK = 4
+_LINE_END = re.compile("\n")
+_SURE_SENTENCE_END = re.compile(r"\n|[。！？](?=\w)|(?<=[a-z]{5})[.!?] (?=[A-Z])")
+
+
+def count_corpus(
+    tokenizer: Tokenizer, order: int, texts: Iterable[Text], cluster: str | None, progress: Progress
+) -> Counts:
+    """Count all the texts. Neither the chunking nor the workers have any effect on the result."""
+    chunks = chunked(tokenizer, texts)
+    if cluster:
+        parts = _on_cluster(cluster, tokenizer, order, chunks)
+    else:
+        parts = threaded(partial(count_text, tokenizer, order), chunks)
+
+    def reported() -> Iterator[Counts]:
+        tokens = 0
+        for part in parts:
+            tokens += part.tokens
+            progress(f"counting: {tokens:,} tokens", None)
+            yield part
+
+    counts = merge_all(reported())
+    if counts is None or not counts.words:
+        raise InputError("the corpus is empty: it has no words to train on")
+    return counts
+
+
+def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
+    """The texts, gathered or split into chunks of whole sentences."""
+    boundary = _SURE_SENTENCE_END if tokenizer.folds else _LINE_END
+    for batch in batches(map(tokenizer.line, [texts] if isinstance(texts, str) else texts), CHUNK):
+        text, start = "\n".join(batch), 0
+        while match := boundary.search(text, start + CHUNK + CHUNK // 4):
+            yield text[start : match.end()]
+            start = match.end()
+        yield text[start:]
+
+
+def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:
+    return merge_all(count_text(tokenizer, order, chunk) for chunk in chunks)
+
+
+def _on_cluster(
+    address: str, tokenizer: Tokenizer, order: int, chunks: Iterable[str]
+) -> Iterator[Counts]:
+    """A task carries its own text, so the scheduler can run it again if its worker dies."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--cluster needs Dask: install markovtext's `cluster` extra") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no Dask scheduler answers at {address}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+            ahead = 2 * sum(client.nthreads().values())
+            tasks = batches(chunks, CHUNK * _CHUNKS_IN_A_TASK)
+            count = partial(_count_chunks, tokenizer, order)
+            yield from filter(None, mapped(client.get_executor(pure=False), count, tasks, ahead))
+        except (OSError, KilledWorker) as error:
+            raise InputError(f"the cluster at {address} failed: {error}") from None
