@@ -41,8 +41,13 @@ def group(keys: Ints) -> Groups:
     return Groups(ordered[firsts], inverse, np.diff(firsts, append=len(keys)))
 
 
+def table(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
+    """How often each (row, column) occurs."""
+    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+
+
 def offsets(sizes: Ints) -> Ints:
-    """Where each of some runs starts when they are laid end to end, and then where the last ends."""
+    """Where each run starts when they are laid end to end, and then where the last one ends."""
     result = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(sizes, dtype=np.int64, out=result[1:])
     return result

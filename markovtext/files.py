@@ -78,6 +78,12 @@ def read_text(
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
+def shipped(name: str) -> Path:
+    """A file of `corpora/`, which a wheel holds inside the package and a clone beside it."""
+    package = Path(__file__).parent
+    return (package if (package / "corpora").is_dir() else package.parent) / "corpora" / name
+
+
 def _detect(data: bytes, name: str, notify: Notify) -> str:
     import chardet
 

@@ -6,6 +6,7 @@ in both, a kernel and the functions that it calls keep to three rules: they allo
 read and write arrays one element at a time, and they neither divide by 0 nor take its logarithm.
 """
 
+import dis
 import pickle
 import time
 from collections.abc import Callable, Iterator
@@ -24,7 +25,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Nothing is allocated, so reference counting (_nrt) would only slow the calls between functions.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 @dataclass
@@ -100,12 +101,14 @@ def _compile(function: FunctionType, **options: bool) -> Any:
     import numba
 
     scope = dict(function.__globals__)
-    for name in function.__code__.co_names:
-        if isinstance(scope.get(name), FunctionType):
+    for instruction in dis.get_instructions(function):
+        name = instruction.argval
+        if instruction.opname == "LOAD_GLOBAL" and isinstance(scope.get(name), FunctionType):
             scope[name] = _inlined(scope[name])
     copy = FunctionType(function.__code__, scope, function.__name__)
     copy.__qualname__ += f"_{_source_digest()}"
-    return numba.njit(copy, no_cfunc_wrapper=True, **_OPTIONS, **options)
+    settings: Any = _OPTIONS | options
+    return numba.njit(copy, **settings)
 
 
 @cache

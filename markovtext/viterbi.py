@@ -94,13 +94,13 @@ def posteriors(graph: Graph) -> tuple[Floats, float]:
 
 
 def decode(trellis: Trellis, symbols: Ints, bounds: Ints) -> tuple[Ints, Floats]:
-    """The best state at each step, and the score of each sequence `symbols[bounds[i]:bounds[i+1]]`."""
+    """The best state at each step, and the score of each sequence between two `bounds`."""
     delta = np.empty((int(np.diff(bounds).max(initial=0)), len(trellis.start)))
     return _decode(trellis, symbols, bounds, delta)
 
 
 def working(trellis: Trellis, symbols: Ints) -> tuple[Floats, Ints]:
-    """The textbook's tables for one sequence: log δ (T, S), and ψ (T - 1, S) from the second step."""
+    """The textbook's tables: log δ (T, S), and ψ (T - 1, S) from the second step on."""
     delta = _deltas(trellis, symbols)
     return delta, (delta[:-1, :, None] + trellis.transition).argmax(axis=1)
 

@@ -83,7 +83,7 @@ def _sentences(
         memory = None
         if remember and past.start < begin:
             history = Cut(cut.plain, Spans(starts[past], ends[past], codes), cut.opens[past])
-            memory = Memory(model.vocabulary, history, ids[past], begin - past.start)
+            memory = Memory(model, history, ids[past], begin - past.start)
         text = cut.plain.text[starts[begin] : ends[end - 1]]
         yield Predictor(model, memory), cut.words(slice(begin, end)), text
 

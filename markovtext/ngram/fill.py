@@ -84,3 +84,8 @@ def _ranking(model: Estimate, parts: list[list[int]], k: int, least: int) -> Ran
         if len(ids) > reach:
             graph.join(state_after(ids))
     return graph.finish()
+
+
+def has_blank(text: str) -> bool:
+    """Whether there is anything to fill."""
+    return bool(_BLANK.search(text))

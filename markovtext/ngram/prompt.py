@@ -18,6 +18,7 @@ from markovtext.text.blocklist import Blocklist
 from markovtext.text.tokenizer import Tokenizer
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _TAIL = 12  # words: enough for the longest context before the longest half-typed word
 
@@ -71,9 +72,8 @@ class Prompt:
         size = len(cut.opens) - 1
         earlier = size - int(cut.opens[::-1].argmax())
         if predictor is None:
-            vocabulary = model.vocabulary
             remember = remember and earlier > 0
-            memory = Memory(vocabulary, cut, vocabulary.ids(cut), earlier) if remember else None
+            memory = Memory(model, cut, model.vocabulary.ids(cut), earlier) if remember else None
             predictor = Predictor(model, memory)
         self.model, self.predictor, self.text = model, predictor, cut.plain.text
         self.style = Style(model, text, in_traditional(text[-HISTORY:], cut.plain, tokenizer))
@@ -114,8 +114,8 @@ _blocklist = lru_cache(maxsize=4)(Blocklist)
 
 
 def first_kept(
-    search: Callable[[int], list[T]], keep: Callable[[list[T]], Iterable[T]], k: int, most: int
-) -> list[T]:
+    search: Callable[[int], list[T]], keep: Callable[[list[T]], Iterable[U]], k: int, most: int
+) -> list[U]:
     """The first k results that `keep` lets through. `search(n)` gives the n best, and is asked
     for more and more, up to `most`."""
     wanted = k

@@ -5,63 +5,70 @@ Three caches are stacked on the model, each a Dirichlet update of the one below:
     P_n(w) = (c_n(w) + θ_n · P_{n-1}(w)) / (Σ c_n + θ_n),    P_0 = the model
 
 c_1 counts every recent word, c_2 those that came after the same word as now, and c_3 those that
-came after the same two words. A use counts for less the further back it lies.
+came after the same two words. A use counts for less the further back it lies. Common words say
+little about a topic, so they count for less in c_1, and after one of them θ_2 is larger.
 """
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints
+from markovtext.arrays import Floats, Ints, group
 from markovtext.kernels import kernel
-from markovtext.ngram.vocabulary import START, UNKNOWN, Vocabulary, grades_of, with_markers
+from markovtext.ngram.estimate import Estimate
+from markovtext.ngram.vocabulary import END, START, UNKNOWN, grades_of, with_markers
 from markovtext.text.tokenizer import Cut
 
 HISTORY = 1000  # characters
-_HALF_WEIGHT = 100.0  # how many words back a use counts half
-_THETA = (1200.0, 4.0, 1.5)
+
+# Chosen on held-out news.
+_THETA = (500.0, 4.0, 1.8)
+_HALF_WEIGHT = (40.0, 200.0)  # how many words back a use counts half, in c_1 and in the others
+_COMMON = 1e-3  # the probability of a word that counts half in c_1
 
 
 class Memory:
     """The first `size` words of a cut text. Words that the model lacks get ids past its own."""
 
-    def __init__(self, vocabulary: Vocabulary, cut: Cut, ids: Ints, size: int) -> None:
-        ids = ids[:size].copy()
+    def __init__(self, model: Estimate, cut: Cut, ids: Ints, size: int) -> None:
+        ids, vocabulary = ids[:size].copy(), model.vocabulary
         unknown = np.flatnonzero(ids == UNKNOWN)
         words = cut.words(unknown)
         self.novel = sorted(set(words))
         self.index = {word: len(vocabulary) + i for i, word in enumerate(self.novel)}
         ids[unknown] = [self.index[word] for word in words]
         self._stream = with_markers(ids, cut.opens)
-        self.ids, self._which = np.unique(self._stream, return_inverse=True)
+        self.ids, self._which, _ = group(self._stream.astype(np.int64))
         known = self.ids[: len(self.ids) - len(self.novel)]
+        self.ids = self.ids.astype(np.int32)
         self.grades = np.append(vocabulary.grades[known], grades_of(self.novel))
+
+        self._alone = model.table.probability[1 : 1 + len(vocabulary)]
+        uses = _HALF_WEIGHT[0] / (_HALF_WEIGHT[0] + np.arange(len(self._stream), 0, -1))
+        self._uses: Floats = np.bincount(self._which, uses * (self._stream != START))
+        self._uses[: len(known)] /= 1 + self._alone[known] / _COMMON
+        self._total = _THETA[0] + float(self._uses.sum())
 
     def mixture(self, before: int, last: int) -> tuple[float, Floats]:
         """After two words: the model's share, and the probability added to each of `ids`."""
+        alone = self._alone[END if last == START else last] if last < len(self._alone) else 0.0
+        theta = _THETA[1] * (1 + 1e6 * float(alone)) ** 0.22
         added = np.zeros(len(self.ids))
-        return _mix(self._stream, self._which, before, last, _THETA, _HALF_WEIGHT, added), added
+        share = _add_followers(self._stream, self._which, before, last, theta, added) / self._total
+        return share * _THETA[0], added + share * self._uses
 
 
-@kernel(cost=2.0)
-def _mix(
-    stream: Ints,
-    which: Ints,
-    before: int,
-    last: int,
-    theta: tuple[float, float, float],
-    half: float,
-    added: Floats,
+@kernel(cost=1.0)
+def _add_followers(
+    stream: Ints, which: Ints, before: int, last: int, theta: float, added: Floats
 ) -> float:
-    share = 1.0
-    for n in range(2, -1, -1):
-        total = theta[n]
-        for adding in range(2):
-            for i in range(1, len(stream)):
-                same = n == 0 or (stream[i - 1] == last and (n == 1 or stream[i - 2] == before))
-                if same and stream[i] != START:
-                    weight = half / (half + len(stream) - i)
-                    if adding:
-                        added[which[i]] += share * weight / total
-                    else:
-                        total += weight
-        share *= theta[n] / total
-    return share
+    """Add the terms of c_2 and c_3, and return the share that is left for P_1."""
+    pairs, triples = theta, _THETA[2]
+    for adding in range(2):
+        for i in range(1, len(stream)):
+            if stream[i - 1] == last:
+                use = _HALF_WEIGHT[1] / (_HALF_WEIGHT[1] + len(stream) - i)
+                both = last != START and stream[i - 2] == before
+                if adding:
+                    added[which[i]] += use * (both + _THETA[2] / pairs) / triples
+                else:
+                    pairs, triples = pairs + use, triples + use * both
+    return theta / pairs * _THETA[2] / triples

@@ -179,6 +179,6 @@ def _total(table: Table, weights: Weights, context: int) -> float:
             weights.sums[context, 2] = 1.0
         total += carried * weights.sums[context, 0]
         if context == 0:
-            return total
+            return float(total)
         carried *= weights.sums[context, 1]
         context = table.suffix[context]

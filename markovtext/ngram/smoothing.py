@@ -57,7 +57,7 @@ def estimate(counts: Counts, smoothing: str, min_count: int) -> tuple[Counts, Ta
 
 def discounts(adjusted: Ints) -> Floats:
     """D(0) to D(3 or more), from how many n-grams of one order have each count."""
-    t = [0, *(np.count_nonzero(adjusted == k) for k in range(1, 5))]
+    t = [int(np.count_nonzero(adjusted == k)) for k in range(5)]
     if all(t[1:4]):
         y = t[1] / (t[1] + 2 * t[2])
         estimates = [k - (k + 1) * y * t[k + 1] / t[k] for k in (1, 2, 3)]

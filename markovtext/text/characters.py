@@ -48,7 +48,7 @@ class Plain(NamedTuple):
     origin: Ints | None  # where each character, and then the end, lies in the user's text
 
     def original(self, positions: Ints) -> Ints:
-        """Offsets into the user's text. What was dropped goes with the character before it."""
+        """Offsets into the user's text. What was dropped goes with the word that it touches."""
         return positions if self.origin is None else self.origin[positions]
 
 
@@ -62,8 +62,16 @@ def text_of(codes: Ints) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-def plain(text: str, fold: bool = True, simplify: bool = False) -> Plain:
-    """Drop what is invisible, and change other characters one for one, so that offsets hold."""
+def pieces(text: str, starts: Ints, ends: Ints) -> list[str]:
+    """`text[start:end]` for each start and end."""
+    return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def plain(text: str, fold: bool = True, simplify: bool = False, lossless: bool = False) -> Plain:
+    """Drop what is invisible, and change other characters one for one, so that offsets hold.
+
+    With `lossless`, invisible characters that no word is there to take stay, as a symbol.
+    """
     source = code_points(text)
     codes, kinds = np.empty(len(source), np.int32), np.empty(len(source), np.int16)
     while (present := _scan(source, _table(), fold, codes, kinds)) & _UNSEEN:
@@ -73,7 +81,15 @@ def plain(text: str, fold: bool = True, simplify: bool = False) -> Plain:
         # A joiner means something only inside an emoji or a script such as Persian.
         joins = np.append(False, (kinds[:-1] & (EMOJI | MARK | LETTER) > 0) & (codes[:-1] > 0x5FF))
         kept = (kinds != INVISIBLE) & ((kinds != JOINER) | joins)
-        codes, kinds, origin = codes[kept], kinds[kept], np.flatnonzero(np.append(kept, True))
+        space = np.concatenate([[True], kinds == SPACE, [True]])
+        if lossless:
+            solid = np.flatnonzero(np.concatenate([[True], kept, [True]]))
+            alone = solid[:-1][(np.diff(solid) > 1) & space[solid[:-1]] & space[solid[1:]]]
+            codes[alone], kinds[alone], kept[alone] = 0xFFFD, PUNCTUATION, True
+        origin = np.flatnonzero(np.append(kept, True))
+        before = np.append(0, origin[:-1] + 1)
+        origin = np.where(space[before], before, origin)
+        codes, kinds = codes[kept], kinds[kept]
     text = text_of(codes)
     if simplify and present & TRADITIONAL:
         lines = text.split("\n")
@@ -90,7 +106,7 @@ def composed(text: str) -> str:
 
 
 def script_of(kinds: Ints, times: Ints) -> str:
-    """ "simplified", "traditional" or "other", for characters of these kinds, each seen so often."""
+    """ "simplified", "traditional" or "other": that of characters of these kinds and counts."""
     chinese, letters, traditional = (
         times[kinds & kind > 0].sum() for kind in (CHINESE, LETTER, TRADITIONAL)
     )

@@ -44,17 +44,20 @@ class UserDictionary:
         return number_words(spans_of(self.words))[0]
 
     def matches(
-        self, text: Plain, words: Spans, is_known: Callable[[str], object]
+        self, text: Plain, usual_words: Callable[[], Spans], is_known: Callable[[str], object]
     ) -> Iterator[tuple[int, int, int]]:
         """(start, end, entry) of each use, leftmost and longest first.
 
-        `words` is how the text is cut without the dictionary.
+        `usual_words` gives the cut of the text without the dictionary.
         """
         cuts = np.full(len(text.codes) + 1, WORD, np.int8)
         keep_whole(text, cuts, ATOMS)
         found = np.full(len(text.codes), -1, np.int32)
         _longest_entries(text.codes, cuts, self.trie, found)
         starts = np.flatnonzero(found >= 0)
+        if not len(starts):
+            return
+        words = usual_words()
         ends = starts + [len(self.words[entry]) for entry in found[starts].tolist()]
         heads, tails = (np.searchsorted(words.starts, at, "right") - 1 for at in (starts, ends - 1))
         done = 0

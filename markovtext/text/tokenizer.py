@@ -8,7 +8,7 @@ import numpy as np
 from markovtext import limits
 from markovtext.arrays import Bools, Ints
 from markovtext.text import boundaries
-from markovtext.text.characters import MARK, Plain, composed, plain
+from markovtext.text.characters import MARK, Plain, composed, pieces, plain
 from markovtext.text.dictionary import Entries, UserDictionary, impose
 from markovtext.text.engines import engine
 from markovtext.text.hashing import Spans
@@ -29,8 +29,7 @@ class Cut(NamedTuple):
 
     def words(self, which: Ints | slice = slice(None)) -> list[str]:
         """The words, or some of them, as strings."""
-        text, starts, ends = self.plain.text, self.spans.starts[which], self.spans.ends[which]
-        return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return pieces(self.plain.text, self.spans.starts[which], self.spans.ends[which])
 
 
 class Tokenizer:
@@ -75,7 +74,7 @@ class Tokenizer:
         boundaries.mark_sentences(text, cuts)
         if self.dictionary:
             words, _ = boundaries.words_between(text, cuts)
-            for start, end, _ in self.dictionary.matches(text, words, self._knows):
+            for start, end, _ in self.dictionary.matches(text, lambda: words, self._knows):
                 impose(text, cuts, start, end)
         return Cut(text, *boundaries.words_between(text, cuts))
 
