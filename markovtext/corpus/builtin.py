@@ -73,9 +73,3 @@ def cached(kind: str, train: Callable[[], store.Stored], notify: Notify) -> stor
     except (OSError, InputError):
         notify(f"cannot keep the model in {path.parent}: set MARKOVTEXT_CACHE to a writable folder")
     return model
-
-
-def shipped(name: str) -> Path:
-    """A file of `corpora/`, which a wheel holds inside the package and a clone beside it."""
-    package = Path(__file__).parents[1]
-    return (package if (package / "corpora").is_dir() else package.parent) / "corpora" / name

@@ -1,0 +1,94 @@
+"""Tagged corpora as sentences of (word, tag)."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from markovtext.corpus.sources import visible
+from markovtext.errors import InputError
+from markovtext.text.characters import composed
+
+Sentence = list[tuple[str, str]]
+Lines = Iterable[tuple[int, str]]
+
+_LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
+_COMPOUND_END = re.compile(r"(/[A-Za-z]+)(?:\]/?[A-Za-z]*|\s+\][A-Za-z]+)+(?!\S)")
+_COMPOUND_START = re.compile(r"(?<!\S)\[(?=\S+/)(?!/[^/\s]*(?!\S))")
+_HEADER = re.compile(
+    r"(?:word|token|form|词语?|单词)\s+(?:tag|u?pos|label|词性|标记)", re.IGNORECASE
+)
+
+
+def sentences(lines: Lines, form: str, name: str, tags: str | None) -> Iterator[Sentence]:
+    """From numbered lines. `tags` is CoNLL-U's column: "upos", "xpos", None for the first that
+    is filled, or "none" if the tags do not matter."""
+    tidy = ((number, composed(visible(line))) for number, line in lines)
+    if form == "conllu":
+        return _conllu(tidy, name, tags)
+    if form == "columns":
+        return _columns(tidy, name)
+    return _inline(tidy, name, "_" if form == "word_tag" else "/")
+
+
+def _untagged(name: str, number: int, word: str, advice: str = "") -> InputError:
+    return InputError(f"{name}, line {number}: {word[:30]!r} has no tag{advice}")
+
+
+def _inline(lines: Lines, name: str, separator: str) -> Iterator[Sentence]:
+    for number, line in lines:
+        if line_id := _LINE_ID.match(line):
+            line = line[line_id.end() :]
+        if "]" in line:  # People's Daily brackets compounds: [中央/n 电视台/n]nt
+            line, compounds = _COMPOUND_END.subn(r"\1", line)
+            line = _COMPOUND_START.sub("", line) if compounds else line
+        sentence = [token.rpartition(separator)[::2] for token in line.split()]
+        if not all(map(all, sentence)):
+            token = next(t for t, pair in zip(line.split(), sentence, strict=True) if not all(pair))
+            raise _untagged(name, number, token, f": write each as word{separator}tag")
+        if sentence:
+            yield sentence
+
+
+def _blocks(lines: Lines) -> Iterator[Lines]:
+    return (block for filled, block in groupby(lines, lambda item: bool(item[1].strip())) if filled)
+
+
+def _columns(lines: Lines, name: str) -> Iterator[Sentence]:
+    for block in _blocks(lines):
+        sentence = []
+        for number, line in block:
+            cells = line.strip().split("\t") if "\t" in line.strip() else line.split()
+            cells = [cell.strip() for cell in cells if cell.strip()]
+            comment = line.startswith("#") and "\t" not in line and len(cells) != 2
+            if comment or (number == 1 and _HEADER.fullmatch(line.strip())):
+                continue
+            if len(cells) < 2:
+                raise _untagged(name, number, cells[0])
+            sentence.append((cells[0], cells[1]))
+        if sentence:
+            yield sentence
+
+
+def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:
+    for block in _blocks(lines):
+        sentence: Sentence = []
+        for number, line in block:
+            cells = line.strip().split("\t")
+            if cells[0].startswith("#"):
+                continue
+            if len(cells) < 5:
+                raise InputError(
+                    f"{name}, line {number}: CoNLL-U has ten columns, with tabs between"
+                )
+            if not cells[0].isdigit():  # a multiword token (1-2) or an empty node (1.1)
+                continue
+            if cells[0] == "1" and sentence:
+                yield sentence
+                sentence = []
+            tags = tags or ("xpos" if cells[3] == "_" else "upos")
+            tag = cells[3 if tags == "upos" else 4].strip()
+            if tag in ("_", "") and tags != "none":
+                raise _untagged(name, number, cells[1], f" in {tags.upper()}: see --tags")
+            sentence.append((cells[1], tag))
+        if sentence:
+            yield sentence
