@@ -1,0 +1,1 @@
+"""Any discrete hidden Markov model or Markov chain. Nothing here knows of text."""

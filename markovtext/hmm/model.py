@@ -1,0 +1,315 @@
+"""`HMM`: the three problems of a hidden Markov model. It checks arguments and delegates."""
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from markovtext import limits, viterbi
+from markovtext.arrays import Floats, Ints, frozen, log
+from markovtext.errors import InputError, NoPathError, Progress, ignore
+from markovtext.files import FilePath
+from markovtext.hmm import inference, storage, tables
+from markovtext.hmm.chain import MarkovChain, as_lists, draw, generator
+from markovtext.hmm.inference import Forward, Tables
+from markovtext.hmm.tables import Names, Observations
+
+_BLOCK = 1 << 16  # cells of a table that sequences share, so that it stays in the cache
+
+
+class Decoding(NamedTuple):
+    """A sequence of states: a list of names, or an integer array if the model has no names."""
+
+    states: Any
+    log_probability: float  # of these states together with the observations
+
+    @property
+    def probability(self) -> float:
+        """May underflow to 0 where `log_probability` does not."""
+        return math.exp(self.log_probability)
+
+    @property
+    def possible(self) -> bool:
+        """Posterior decoding can give a path that is not."""
+        return self.log_probability > -math.inf
+
+
+class Trace(NamedTuple):
+    """The textbook's tables, with a row for each step and a column for each state."""
+
+    log_alpha: Floats
+    log_beta: Floats
+    gamma: Floats | None  # these three are None for impossible observations
+    log_delta: Floats | None
+    psi: Ints | None  # from the second step on
+
+
+class Learning(NamedTuple):
+    """What Baum-Welch made, and how it went."""
+
+    model: "HMM"
+    log_likelihoods: list[float]  # of the model that each pass began with
+    converged: bool  # False if it only ran out of iterations
+
+
+class Sample(NamedTuple):
+    """A random run of a model."""
+
+    symbols: Any
+    states: Any
+
+
+class HMM:
+    """`start` is π (S,), `transition` is A (S, S) and `emission` is B (S, V), a row for each state.
+
+    Any of them may be keyed by name instead. A model never changes, so threads may share it.
+    """
+
+    def __init__(
+        self,
+        start: Any,
+        transition: Any,
+        emission: Any,
+        states: Iterable[Hashable] | None = None,
+        symbols: Iterable[Hashable] | None = None,
+    ) -> None:
+        self.chain = MarkovChain(start, transition, states)
+        rows = list(emission.values()) if isinstance(emission, Mapping) else emission
+        self._symbols = tables.names_for(
+            "symbol", symbols, rows if hasattr(rows, "__len__") else []
+        )
+        self._states = self.chain.names
+        self.states, self.symbols = self._states.names, self._symbols.names
+        self.start, self.transition = self.chain.start, self.chain.transition
+        (self.emission,) = frozen(
+            [tables.matrix("emission", emission, self._states, self._symbols)]
+        )
+        self._tables = Tables(self.start.copy(), self.transition.copy(), self.emission.T.copy())
+        self._trellis = viterbi.Trellis(*map(log, self._tables))
+
+    @classmethod
+    def load(cls, path: FilePath, **reading: Any) -> Self:
+        """Read a file, or the example "weather", "health" or "boxes"."""
+        fields = storage.read(path, **reading)
+        if "emission" not in fields:
+            raise InputError(f"{path} has no emissions: it is a plain chain, for MarkovChain.load")
+        return cls(**fields)
+
+    def fields(self) -> dict[str, Any]:
+        """The model as its file has it."""
+        symbols = {"symbols": self.symbols} if self._symbols.given else {}
+        return self.chain.fields() | symbols | {"emission": self.emission.tolist()}
+
+    def save(self, path: FilePath) -> None:
+        """Write JSON. Only an older HMM file is ever overwritten."""
+        storage.write(path, self.fields())
+
+    def names_of(self, observations: Observations) -> list[Any]:
+        """The observations as a list of the model's symbols."""
+        return [self.symbols[i] for i in self._symbols.encode([observations])[0].tolist()]
+
+    # Evaluation
+
+    def log_likelihood(self, observations: Observations) -> float:
+        """log P(observations); -inf if they are impossible."""
+        return float(self.log_likelihood_many([observations])[0])
+
+    def log_likelihood_many(self, sequences: Iterable[Observations]) -> Floats:
+        """`log_likelihood` for each sequence."""
+        symbols, bounds = self._symbols.encode(sequences)
+        return inference.forward(self._tables, symbols, bounds, keep=False).log_likelihoods
+
+    def trace(self, observations: Observations) -> Trace:
+        """The working: α, β, γ, δ and ψ."""
+        symbols, _ = self._encode([observations], cells_for_a_step=self.transition.size)
+        limits.within("the number of observations to trace", len(symbols), limits.TRACE_STEPS)
+        alpha = inference.log_alpha(self._tables, symbols)
+        beta = inference.log_beta(self._tables, symbols)
+        if alpha[-1].max() == -math.inf:
+            return Trace(alpha, beta, None, None, None)
+        return Trace(alpha, beta, self.posterior(symbols), *viterbi.working(self._trellis, symbols))
+
+    # Decoding
+
+    def viterbi(self, observations: Observations) -> Decoding:
+        """The likeliest sequence of states."""
+        return self.viterbi_many([observations])[0]
+
+    def viterbi_many(self, sequences: Iterable[Observations]) -> list[Decoding]:
+        """`viterbi` for each sequence."""
+        symbols, bounds = self._encode(sequences)
+        with self._explaining(symbols, bounds):
+            path, scores = viterbi.decode(self._trellis, symbols, bounds)
+        states = self._states.decode(path)
+        parts = (states[begin:end] for begin, end in pairwise(bounds.tolist()))
+        return list(map(Decoding, parts, scores.tolist()))
+
+    def n_best(self, observations: Observations, n: int) -> list[Decoding]:
+        """The n likeliest sequences of states, best first; fewer if no more are possible."""
+        limits.within("n-best", n, limits.PATHS)
+        symbols, bounds = self._encode([observations], cells_for_a_step=6 * n * len(self.states))
+        if not len(symbols):
+            return [self.viterbi(symbols)]
+        with self._explaining(symbols, bounds):
+            paths = viterbi.decode_n_best(self._trellis, symbols, n)
+        return [Decoding(self._states.decode(path.steps), path.score) for path in paths]
+
+    def posterior(self, observations: Observations) -> Floats:
+        """γ (T, S): the probability of each state at each step, given all the observations."""
+        return self.posterior_many([observations])[0]
+
+    def posterior_many(self, sequences: Iterable[Observations]) -> list[Floats]:
+        """`posterior` for each sequence."""
+        results = []
+        for _, bounds, passed in self._forward_passes(*self._encode(sequences)):
+            gamma = inference.posterior(self._tables, bounds, passed)
+            results += [gamma[begin:end] for begin, end in pairwise(bounds.tolist())]
+        return results
+
+    def posterior_path(self, observations: Observations) -> Decoding:
+        """The likeliest state at each step, taken alone. Together they may be impossible."""
+        symbols, _ = self._encode([observations])
+        path = self.posterior(symbols).argmax(axis=1)
+        score = self.chain.log_likelihood(path) + float(self._trellis.emission[symbols, path].sum())
+        return Decoding(self._states.decode(path), score)
+
+    # Learning
+
+    @classmethod
+    def fit_labelled(
+        cls, sequences: Iterable[Sequence[tuple[Hashable, Hashable]]], smoothing: float = 0.0
+    ) -> Self:
+        """Count sequences of (symbol, state), with `smoothing` added to each count."""
+        lists = as_lists(sequences)
+        hidden = MarkovChain.fit(([state for _, state in pairs] for pairs in lists), smoothing)
+        seen, states = zip(*chain.from_iterable(lists), strict=True)
+        symbols = Names("symbol", dict.fromkeys(seen))
+        shape = (len(hidden.states), len(symbols))
+        emission = tables.counted(
+            hidden.names.indices(states), symbols.indices(seen), shape, smoothing
+        )
+        return cls(hidden.start, hidden.transition, emission, hidden.states, symbols.names)
+
+    @classmethod
+    def fit(
+        cls,
+        sequences: Iterable[Observations],
+        states: int,
+        *,
+        restarts: int = 5,
+        seed: int | None = 0,
+        iterations: int = 100,
+        tolerance: float = 1e-6,
+        progress: Progress = ignore,
+    ) -> Learning:
+        """Baum-Welch from several random models with so many states; the likeliest result."""
+        limits.within("states", states, limits.STATES)
+        limits.within("restarts", restarts, 10_000)
+        lists, random = as_lists(sequences), generator(seed)
+        names = list(dict.fromkeys(chain.from_iterable(lists)))
+        if all(isinstance(name, int) and name >= 0 for name in names):  # indices stay indices
+            limits.within("the highest symbol", max(names), limits.CELLS // states, least=0)
+            names = list(range(max(names) + 1))
+        limits.within("states × symbols", states * len(names), limits.CELLS)
+        encoded = list(map(Names("symbol", names).indices, lists))
+
+        def attempt(_: int) -> Learning:
+            shapes = (states, (states, states), (states, len(names)))
+            start, transition, emission = (
+                tables.normalized(random.random(s) + 0.1) for s in shapes
+            )
+            model = cls(start, transition, emission, [f"S{i + 1}" for i in range(states)], names)
+            return model.baum_welch(encoded, iterations, tolerance, progress)
+
+        results = map(attempt, range(restarts))
+        return max(results, key=lambda result: result.model.log_likelihood_many(encoded).sum())
+
+    def baum_welch(
+        self,
+        sequences: Iterable[Observations],
+        iterations: int = 50,
+        tolerance: float = 1e-6,
+        progress: Progress = ignore,
+    ) -> Learning:
+        """Improve on this model until a pass gains less than `tolerance` in log-likelihood.
+
+        Zeros stay zero, and a state that is never visited keeps its rows.
+        """
+        limits.within("iterations", iterations, 1_000_000)
+        symbols, bounds = self._encode(sequences)
+        if not len(symbols):
+            raise InputError("there are no sequences to learn from")
+        current, history, converged = self._tables, list[float](), False
+        while len(history) < iterations and not converged:
+            counts, likelihood = [np.zeros(table.shape) for table in current], 0.0
+            for part, part_bounds, passed in self._forward_passes(symbols, bounds, current):
+                likelihood += float(passed.log_likelihoods.sum())
+                inference.add_expected_counts(current, part, part_bounds, passed, Tables(*counts))
+            current = Tables(
+                tables.normalized(counts[0]),
+                tables.normalized(counts[1], current.transition),
+                tables.normalized(counts[2].T, current.emission.T).T.copy(),
+            )
+            converged = bool(history) and likelihood - history[-1] < tolerance
+            history.append(likelihood)
+            progress(f"log-likelihood {likelihood:.6f}", len(history) / iterations)
+        states, names = (n.names if n.given else None for n in (self._states, self._symbols))
+        model = HMM(current.start, current.transition, current.emission.T, states, names)
+        return Learning(model, history, converged)
+
+    def sample(self, length: int = 10, seed: int | np.random.Generator | None = None) -> Sample:
+        """A random run. `seed` may be a numpy generator, to draw several in a row."""
+        random = generator(seed)
+        states = self.chain.walk(length, random)
+        symbols = np.empty_like(states)
+        draw(states, self.emission, random, symbols)
+        return Sample(self._symbols.decode(symbols), self._states.decode(states))
+
+    def _encode(
+        self, sequences: Iterable[Observations], cells_for_a_step: int = 0
+    ) -> tuple[Ints, Ints]:
+        symbols, bounds = self._symbols.encode(sequences)
+        most = limits.CELLS // (cells_for_a_step or len(self.states))
+        if len(symbols) > most:
+            limits.within(
+                "for this task, the length of a sequence", int(np.diff(bounds).max()), most
+            )
+        return symbols, bounds
+
+    def _forward_passes(
+        self, symbols: Ints, bounds: Ints, model: Tables | None = None
+    ) -> Iterator[tuple[Ints, Ints, Forward]]:
+        """The symbols, bounds and forward pass of a few sequences at a time, all possible."""
+        blocks = bounds[:-1] * len(self.states) // _BLOCK
+        firsts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
+        for begin, end in pairwise([*firsts, len(blocks)]):
+            part, within = (
+                symbols[bounds[begin] : bounds[end]],
+                bounds[begin : end + 1] - bounds[begin],
+            )
+            passed = inference.forward(model or self._tables, part, within)
+            if passed.log_likelihoods.min() == -math.inf:
+                step = bounds[begin] + passed.filtered.any(axis=1).argmin()
+                raise self._impossible(symbols, bounds, int(step))
+            yield part, within, passed
+
+    @contextmanager
+    def _explaining(self, symbols: Ints, bounds: Ints) -> Iterator[None]:
+        try:
+            yield
+        except NoPathError as error:
+            raise self._impossible(symbols, bounds, error.step or 0) from None
+
+    def _impossible(self, symbols: Ints, bounds: Ints, at: int) -> NoPathError:
+        sequence = int(bounds.searchsorted(at, "right")) - 1
+        step, which = (
+            at - int(bounds[sequence]),
+            f"sequence {sequence + 1}" if len(bounds) > 2 else "the sequence",
+        )
+        symbol = self.symbols[symbols[at]]
+        return NoPathError(
+            f"{which} is impossible: every path dies at step {step + 1} ({symbol})", step
+        )

@@ -1,0 +1,79 @@
+"""HMM files: JSON that a person can write."""
+
+import json
+import os
+import re
+from typing import Any
+
+from markovtext import files
+from markovtext.errors import InputError
+from markovtext.files import FilePath
+
+EXAMPLES = ("weather", "health", "boxes")
+_FIELDS = ("states", "symbols", "start", "transition", "emission")
+
+
+def read(path: FilePath, **reading: Any) -> dict[str, Any]:
+    """The fields of a file, or of the example of that name."""
+    if path in EXAMPLES and not os.path.isfile(path):
+        path, reading = files.shipped(f"{path}.json"), {"encoding": "utf-8"}
+    elif not os.path.exists(path):
+        raise InputError(f"{path}: no such file, and none of the examples ({', '.join(EXAMPLES)})")
+    return parse(files.read_text(path, **reading), str(path))
+
+
+def parse(text: str, name: str) -> dict[str, Any]:
+    """The fields of an HMM file's text."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        keys = [key for key, _ in pairs]
+        if len(set(keys)) < len(keys):
+            raise InputError(f"{name}: the key {max(keys, key=keys.count)!r} comes twice")
+        return dict(pairs)
+
+    # Outside strings, forgive what people type: .5, a last comma, and Chinese spaces and commas.
+    def mended(match: re.Match[str]) -> str:
+        return (
+            match[0] if match[0][0] == '"' else {".": "0.", "，": ",", "：": ":"}.get(match[0], " ")
+        )
+
+    slips = r'"(?:[^"\\]|\\.)*"|(?<!\d)\.(?=\d)|[,，](?=\s*[\]}])|[，：\u3000\xa0\u200b\x1a]'
+    try:
+        fields = json.loads(re.sub(slips, mended, text), object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}, line {error.lineno}: not valid JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError(f"{name}: the JSON is nested too deeply") from None
+    needed = ["start", "transition"] + ["emission"] * (
+        isinstance(fields, dict) and "symbols" in fields
+    )
+    if not isinstance(fields, dict) or (missing := [key for key in needed if key not in fields]):
+        lack = " and ".join(missing if isinstance(fields, dict) else needed)
+        raise InputError(f"{name} is not an HMM file: it lacks {lack}")
+    for key in {"states", "symbols"} & fields.keys():
+        if not isinstance(fields[key], list):
+            raise InputError(f"{name}: {key} must be a list of names")
+        fields[key] = list(map(str, fields[key]))
+    return {key: fields[key] for key in _FIELDS if key in fields}
+
+
+def check_destination(path: FilePath) -> None:
+    """Raise unless an HMM can be saved at `path` with no harm to anything but an older one."""
+    first_key = re.compile(rb'\W*\{\s*"(%b)"\s*:\s*[\[{]' % "|".join(_FIELDS).encode())
+    files.check_destination(
+        path, "an HMM file", lambda head: first_key.match(head) and not re.search(rb"\}\s*\{", head)
+    )
+
+
+def write(path: FilePath, fields: dict[str, Any]) -> None:
+    """A line for each row."""
+    check_destination(path)
+
+    def written(key: str) -> str:
+        if key in ("transition", "emission"):
+            return "[\n    " + ",\n    ".join(map(json.dumps, fields[key])) + "\n  ]"
+        return json.dumps(fields[key], ensure_ascii=False, default=str)
+
+    body = ",\n".join(f'  "{key}": {written(key)}' for key in _FIELDS if key in fields)
+    with files.replacing(path) as out:
+        out.write(f"{{\n{body}\n}}\n".encode(errors="backslashreplace"))

@@ -1,0 +1,152 @@
+"""Checking probability tables and names at the door."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from markovtext import limits
+from markovtext.arrays import Floats, Ints, lengths, offsets, table
+from markovtext.errors import InputError
+
+Observations = str | Sequence[Any] | Ints
+"""Names, in a sequence or with spaces between them, or an integer array of indices."""
+
+_SLACK = 0.005  # lets 0.333 0.333 0.333 pass
+
+
+class Names:
+    """The states or the symbols of a model. Without names of their own they are 0, 1, 2…"""
+
+    def __init__(self, kind: str, names: Iterable[Hashable] | None, size: int = 0) -> None:
+        self.kind, self.given = kind, names is not None
+        self.names: list[Any] = list(range(size) if names is None else names)
+        if not self.names:
+            raise InputError(f"a model needs at least one {kind}")
+        self._index = {name: i for i, name in enumerate(self.names)}
+        if len(self._index) < len(self.names):
+            raise InputError(f"the {kind} {Counter(self.names).most_common(1)[0][0]!r} comes twice")
+        # A number stands for its index, and a name may be typed, unless a name says otherwise.
+        spelt = {str(name): i for name, i in self._index.items()}
+        numbered = all(isinstance(name, str) for name in self.names)
+        self._index = dict(enumerate(range(len(self)) if numbered else ())) | spelt | self._index
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def index(self, name: Hashable) -> int:
+        """The index of one name."""
+        return int(self.indices([name])[0])
+
+    def indices(self, sequence: Observations) -> Ints:
+        """The index of each item, unchecked if they are indices already."""
+        if isinstance(sequence, np.ndarray):
+            if sequence.ndim != 1 and sequence.shape[1:] != (1,):
+                raise InputError(f"a sequence has one dimension, not the shape {sequence.shape}")
+            if sequence.dtype.kind in "iu":
+                return sequence.ravel()
+            sequence = sequence.ravel().tolist()
+        if isinstance(sequence, str):  # 红白红 needs no spaces
+            words = sequence.split()
+            run_on = {w for w in set(words) - self._index.keys() if self._index.keys() >= set(w)}
+            sequence = [name for word in words for name in (word if word in run_on else [word])]
+        try:
+            return np.fromiter(map(self._index.__getitem__, sequence), np.int64)
+        except KeyError as error:
+            raise self._unknown(error.args[0]) from None
+        except TypeError:
+            raise InputError(
+                f"a sequence of {self.kind}s is needed, not {sequence!r:.40}"
+            ) from None
+
+    def encode(self, sequences: Iterable[Observations]) -> tuple[Ints, Ints]:
+        """The indices of all the sequences end to end, and the bounds of each."""
+        parts = list(map(self.indices, sequences))
+        flat = np.concatenate(parts or [np.empty(0)], dtype=np.int64, casting="unsafe")
+        if (wrong := flat.view(np.uint64) >= len(self)).any():
+            raise self._unknown(int(flat[wrong.argmax()]))
+        return flat, offsets(lengths(parts))
+
+    def decode(self, indices: Ints) -> Any:
+        """A list of names; or the array itself, if there are no names."""
+        return list(map(self.names.__getitem__, indices.tolist())) if self.given else indices
+
+    def _unknown(self, name: object) -> InputError:
+        known = " ".join(map(str, self.names[:20])) + " …" * (len(self) > 20)
+        return InputError(f"unknown {self.kind} {name!r}; the {self.kind}s are: {known}")
+
+
+def names_for(kind: str, names: Iterable[Hashable] | None, rows: Sequence[Any]) -> Names:
+    """The names that were given, or else the keys or the number of the columns of some rows."""
+    if names is None and all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(key for row in rows for key in row)
+    return Names(kind, names, len(rows[0]) if len(rows) and hasattr(rows[0], "__len__") else 0)
+
+
+def distribution(what: str, row: Any, names: Names) -> Floats:
+    """One checked row, given as a list or keyed by name, and scaled to sum to exactly 1."""
+    cells = _in_order(what, row, names, missing=0)
+    try:
+        values = np.array(
+            [_number(cell) for cell in cells] if isinstance(cells, list) else cells, float
+        )
+    except (ValueError, TypeError, ArithmeticError):
+        raise InputError(f"{what} must hold only numbers, not {cells!r:.80}") from None
+    if values.ndim != 1:
+        raise InputError(f"{what} must be one row of numbers, not of the shape {values.shape}")
+    if (wrong := ~(values >= 0)).any():
+        at = int(wrong.argmax())
+        fault = "a negative number" if values[at] < 0 else "NaN"
+        raise InputError(f"{what} has {fault} for the {names.kind} {names.names[at]!r}")
+    if not abs(values.sum() - 1) <= _SLACK:
+        raise InputError(f"{what} sums to {values.sum():.6g}, not 1")
+    return values if abs(values.sum() - 1) < 1e-12 else values / values.sum()
+
+
+def matrix(what: str, rows: Any, states: Names, columns: Names) -> Floats:
+    """A checked row for each state."""
+    limits.within(f"the size of {what}", len(states) * len(columns), limits.CELLS)
+    pairs = zip(states.names, _in_order(what, rows, states, missing={}), strict=True)
+    return np.array(
+        [distribution(f"the {what} row of {name!r}", row, columns) for name, row in pairs]
+    )
+
+
+def normalized(counts: Floats, otherwise: Floats | None = None) -> Floats:
+    """Rows that sum to 1. A row of zeros becomes that of `otherwise`, or else uniform."""
+    totals = counts.sum(axis=-1, keepdims=True)
+    result = np.full(counts.shape, 1 / counts.shape[-1]) if otherwise is None else otherwise.copy()
+    np.divide(counts, totals, out=result, where=totals > 0)
+    return result
+
+
+def counted(rows: Ints, columns: Ints, shape: tuple[int, int], smoothing: float) -> Floats:
+    """The relative frequency of each column in each row, with `smoothing` added to every count."""
+    if not 0 <= smoothing < np.inf:
+        raise InputError(f"smoothing must be a number from 0 up, not {smoothing}")
+    limits.within("states × symbols", shape[0] * shape[1], limits.CELLS)
+    return normalized(table(rows, columns, *shape) + float(smoothing))
+
+
+def _number(cell: Any) -> float:
+    return float(Fraction(cell) if isinstance(cell, str) and "/" in cell else cell)
+
+
+def _in_order(what: str, items: Any, names: Names, missing: object) -> Any:
+    if isinstance(items, Mapping):
+        ordered = [missing] * len(names)
+        for name, item in items.items():
+            try:
+                ordered[names.index(name)] = item
+            except InputError as error:
+                raise InputError(f"{what}: {error}") from None
+        return ordered
+    if isinstance(items, str) or not hasattr(items, "__len__"):
+        raise InputError(f"{what} must be a list with an item for each {names.kind}")
+    if len(items) != len(names):
+        raise InputError(
+            f"{what} has the wrong shape: {len(items)} item(s) for {len(names)} {names.kind}(s)"
+        )
+    return items
