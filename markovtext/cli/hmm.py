@@ -1,0 +1,373 @@
+"""The hmm commands."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from markovtext import limits
+from markovtext.cli import options, plots, working
+from markovtext.cli.output import as_data, as_json, note, progress_bar, write_lines
+from markovtext.cli.working import probability
+from markovtext.corpus.sources import Reading
+from markovtext.errors import InputError
+
+if TYPE_CHECKING:
+    from markovtext.hmm.chain import MarkovChain
+    from markovtext.hmm.model import HMM, Decoding
+
+Answer = tuple[dict[str, Any], list[str]]  # as JSON, and as lines
+
+name = click.argument("name", metavar="HMM", type=options.FILE)
+seed = click.option(
+    "--seed", type=options.SEED, metavar="N", help="The same seed gives the same result."
+)
+
+
+@click.group()
+def hmm() -> None:
+    """Any hidden Markov model or Markov chain.
+
+    HMM is a JSON file, or one of the examples: weather, health and boxes.
+
+    \b
+    Example:
+      markovtext hmm decode weather walk shop clean --trace
+    """
+
+
+def _load(name: str, reading: Reading) -> "tuple[MarkovChain, HMM | None]":
+    """The chain, and the HMM around it if the file has emissions."""
+    from markovtext.corpus.sources import lines_of
+    from markovtext.hmm import storage
+    from markovtext.hmm.chain import MarkovChain
+    from markovtext.hmm.model import HMM
+
+    if name in storage.EXAMPLES:
+        fields = storage.read(name, **options.decoding(reading))
+    else:
+        fields = storage.parse("\n".join(lines_of(name, reading)), name)
+    try:
+        if "emission" in fields:
+            return (model := HMM(**fields)).chain, model
+        return MarkovChain(**fields), None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _answers(tables: str) -> Callable[[Callable[..., Answer]], click.Command]:
+    """Make a command of a function that answers one sequence. `tables` are those of --trace."""
+
+    def decorate(answer: Callable[..., Answer]) -> click.Command:
+        def command(
+            name: str,
+            symbols: tuple[str, ...],
+            source: str | None,
+            trace: bool,
+            plot: str | None,
+            json: bool,
+            reading: Reading,
+            **settings: Any,
+        ) -> None:
+            from markovtext.corpus.sources import visible
+
+            if plot and not symbols:
+                raise click.UsageError("--plot draws one sequence: give its symbols as arguments")
+            plots.check_destination(plot)
+            chain, model = _load(name, reading)
+            if model is None and (tables != "αβ" or trace or plot):
+                raise InputError(
+                    f"{name} is a plain chain: it has no hidden states to decode or trace"
+                )
+            for batch in options.queries(" ".join(symbols) or None, source, reading):
+                for line in map(visible, batch):
+                    data, lines = answer(model or chain, line, **settings)
+                    if model and trace and line.strip():
+                        shown = working.tables(model, line, tables)
+                        data, lines = data | shown[0], shown[1] + lines
+                    if model and plot:
+                        plots.trellis(model, line, data.get("states"), plot)
+                    write_lines([as_json(as_data(data))] if json else lines)
+
+        command.__dict__.update(answer.__dict__)
+        for option in (
+            options.reads_files,
+            options.as_json,
+            options.source,
+            options.plot,
+            click.option("--trace", is_flag=True, help=f"Print the tables {', '.join(tables)}."),
+            click.argument("symbols", metavar="[SYMBOL]...", nargs=-1),
+            name,
+        ):
+            command = option(command)
+        return hmm.command(answer.__name__, help=answer.__doc__)(command)
+
+    return decorate
+
+
+def _chance(log_probability: float) -> dict[str, Any]:
+    return {"log_probability": log_probability, "probability": math.exp(log_probability)}
+
+
+def _path(path: "Decoding") -> Answer:
+    states = list(map(str, path.states))
+    line = f"{' '.join(states)}\tprobability {probability(path.log_probability)}"
+    return {"states": states} | _chance(path.log_probability), [line]
+
+
+@_answers("αβ")
+def score(model: "HMM | MarkovChain", line: str) -> Answer:
+    """The probability of the symbols; of the states, for a plain chain.
+
+    \b
+    Example:
+      markovtext hmm score boxes 红 白 红 --trace
+    """
+    value = model.log_likelihood(line)
+    return _chance(value), [f"probability {probability(value)}\tlog {value:.6f}"]
+
+
+@_answers("δψ")
+@options.n_best
+def decode(model: "HMM", line: str, n_best: int | None) -> Answer:
+    """The likeliest sequence of states (Viterbi).
+
+    \b
+    Example:
+      markovtext hmm decode weather walk shop clean --n-best 3
+    """
+    if not n_best:
+        return _path(model.viterbi(line))
+    paths = [_path(path) for path in model.n_best(line, n_best)]
+    return paths[0][0] | {"n_best": [data for data, _ in paths]}, [row for _, (row,) in paths]
+
+
+@_answers("αβγ")
+def posterior(model: "HMM", line: str) -> Answer:
+    """The likeliest state at each step, and its probability (forward-backward).
+
+    \b
+    Example:
+      markovtext hmm posterior boxes 红 白 红 --trace
+    """
+    path, gamma = model.posterior_path(line), model.posterior(line)
+    if not path.possible:
+        note("each state is the likeliest at its step, but as a whole this path is impossible")
+    data, (row,) = _path(path)
+    row += "\tposteriors " + " ".join(f"{p:.4f}" for p in gamma.max(axis=1).tolist())
+    return data | {"posterior": gamma.tolist(), "possible": path.possible}, [row]
+
+
+@hmm.command()
+@options.files
+@options.output("HMM")
+@options.count(
+    "--states", most=limits.STATES, default=None, help="Baum-Welch from random models of N states."
+)
+@click.option("--init", type=options.FILE, metavar="HMM", help="Baum-Welch from this model.")
+@click.option("--labelled", is_flag=True, help="Count sequences of symbol/state.")
+@click.option(
+    "--smoothing",
+    type=click.FloatRange(min=0),
+    default=0.0,
+    metavar="A",
+    help="When counting, add A to each count.",
+)
+@seed
+@options.count("--restarts", most=10_000, default=5, help="Random models to try.")
+@options.count("--iterations", most=1_000_000, default=100, help="The most passes.")
+@click.option(
+    "--tolerance", type=float, default=1e-6, show_default=True, help="Stop when a pass gains less."
+)
+@options.plot
+@options.as_json
+@options.reads_files
+def fit(
+    files: tuple[str, ...],
+    output: str,
+    states: int | None,
+    init: str | None,
+    labelled: bool,
+    smoothing: float,
+    seed: int | None,
+    restarts: int,
+    plot: str | None,
+    json: bool,
+    reading: Reading,
+    **stopping: Any,
+) -> None:
+    """Learn a model from sequences, one on each line.
+
+    With none of --states, --init and --labelled, the sequences are states of a plain chain.
+    --plot draws Baum-Welch's learning curve, or the matrices of a counted model.
+
+    \b
+    Examples:
+      markovtext hmm fit days.txt --states 2 --seed 1 -o days.json
+      markovtext hmm fit corpora/weather-labelled.txt --labelled -o counted.json
+    """
+    from markovtext.corpus.reading import read_tagged
+    from markovtext.hmm import storage
+    from markovtext.hmm.chain import MarkovChain
+    from markovtext.hmm.model import HMM
+
+    if bool(states) + bool(init) + labelled > 1:
+        raise click.UsageError("choose one of --states, --init and --labelled")
+    if smoothing and (states or init):
+        raise click.UsageError("--smoothing is for counting; Baum-Welch keeps zeros as they are")
+    storage.check_destination(output)
+    plots.check_destination(plot)
+    if not (states or init):
+        model = None
+        if labelled:
+            how: dict[str, Any] = vars(reading) | {
+                "input_format": reading.input_format or (None if reading.field else "word/tag")
+            }
+            model = HMM.fit_labelled(read_tagged(files, **how), smoothing)
+        chain = model.chain if model else MarkovChain.fit(_sequences(files, reading), smoothing)
+        (model or chain).save(output)
+        note(
+            f"wrote {output}"
+            + ("" if model else ": a plain chain; for an HMM, give --states or --labelled")
+        )
+        _show(chain, model, plot, json)
+        return
+    with progress_bar() as progress:
+        if init:
+            if not (model := _load(init, reading)[1]):
+                raise InputError(f"{init} is a plain chain: it has no emissions for Baum-Welch")
+            learning = model.baum_welch(_sequences(files, reading), progress=progress, **stopping)
+        else:
+            stopping |= {"restarts": restarts, "seed": seed or 0, "progress": progress}
+            learning = HMM.fit(_sequences(files, reading), states or 0, **stopping)
+    learning.model.save(output)
+    history = learning.log_likelihoods
+    lines = [f"pass {n}\tlog-likelihood {value:.6f}" for n, value in enumerate(history, 1)]
+    lines.append(
+        f"converged: the last pass gained less than {stopping['tolerance']:g}"
+        if learning.converged
+        else f"not converged: stopped at the limit of {len(history)} passes (--iterations)"
+    )
+    write_lines(
+        [as_json({"log_likelihoods": history, "converged": learning.converged})] if json else lines
+    )
+    if plot:
+        plots.learning_curve(history, plot)
+
+
+def _sequences(files: tuple[str, ...], reading: Reading) -> Iterator[str]:
+    from markovtext.corpus.reading import read_queries
+    from markovtext.corpus.sources import visible
+
+    return (
+        visible(line) for batch in read_queries(files, reading) for line in batch if line.strip()
+    )
+
+
+@hmm.command()
+@name
+@options.count("--length", "--steps", most=limits.STEPS, default=10, help="Steps in a sequence.")
+@options.count("-n", most=limits.GENERATED_TEXTS, default=1, help="How many sequences.")
+@click.option(
+    "--labelled/--unlabelled",
+    default=True,
+    help="With the states, as symbol/state.  [default: labelled]",
+)
+@seed
+@options.as_json
+@options.reads_files
+def sample(
+    name: str, length: int, n: int, labelled: bool, seed: int | None, json: bool, reading: Reading
+) -> None:
+    """Random sequences, in the form that fit reads.
+
+    \b
+    Example:
+      markovtext hmm sample weather -n 100 --length 20 --unlabelled --seed 1 > days.txt
+    """
+    from markovtext.hmm.chain import generator
+
+    chain, model = _load(name, reading)
+    random = generator(seed)
+
+    def line() -> str:
+        run = (
+            model.sample(length, random)._asdict()
+            if model
+            else {"states": chain.sample(length, random)}
+        )
+        columns = {key: list(map(str, names)) for key, names in run.items()}
+        shown = list(columns.values())[: 2 if labelled else 1]
+        return as_json(columns) if json else " ".join(map("/".join, zip(*shown, strict=True)))
+
+    write_lines(line() for _ in range(n))
+
+
+@hmm.command()
+@name
+@click.option(
+    "--steps",
+    type=click.IntRange(0, 10**18),
+    metavar="N",
+    required=True,
+    help="Transitions to make.",
+)
+@click.option(
+    "--start", metavar="STATE", help="Begin in this state.  [default: the start distribution]"
+)
+@options.as_json
+@options.reads_files
+def forecast(name: str, steps: int, start: str | None, json: bool, reading: Reading) -> None:
+    """The distribution of states after N steps, and the stationary one.
+
+    \b
+    Example:
+      markovtext hmm forecast weather --steps 2 --start Sunny
+    """
+    chain, _ = _load(name, reading)
+    now = chain.forecast(steps, start).tolist()
+    data, rows = working.stationary(chain)
+    data = {"states": list(map(str, chain.states)), "steps": steps, "distribution": now} | data
+    write_lines(
+        [as_json(data)]
+        if json
+        else working.matrix("", chain.states, [(f"after {steps}", now), *rows])
+    )
+
+
+@hmm.command()
+@name
+@options.plot
+@options.as_json
+@options.reads_files
+def show(name: str, plot: str | None, json: bool, reading: Reading) -> None:
+    """A model's tables and its stationary distribution.
+
+    \b
+    Example:
+      markovtext hmm show boxes --plot boxes.svg
+    """
+    plots.check_destination(plot)
+    _show(*_load(name, reading), plot, json)
+
+
+def _show(chain: "MarkovChain", model: "HMM | None", plot: str | None, json: bool) -> None:
+    data, rows = working.stationary(chain)
+    lines = working.matrix("", chain.states, [("start", chain.start), *rows])
+    lines += [
+        "",
+        *working.matrix(
+            "transition", chain.states, zip(chain.states, chain.transition, strict=True)
+        ),
+    ]
+    if model:
+        lines += [
+            "",
+            *working.matrix(
+                "emission", model.symbols, zip(chain.states, model.emission, strict=True)
+            ),
+        ]
+    write_lines([as_json((model or chain).fields() | data)] if json else lines)
+    if plot:
+        plots.matrices(chain, model, plot)
