@@ -1,0 +1,56 @@
+"""Time markovtext beside its peers: `python scripts/benchmark [SECTION...]`.
+
+Prints Markdown tables. docs/benchmarks.md gives the method and the current figures.
+"""
+
+import argparse
+import compileall
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import bench_hmm
+import bench_ngram
+import bench_scale
+import bench_tagger
+from bench_commands import commands
+from bench_data import Data
+
+import markovtext
+
+SECTIONS = {
+    "ngram": bench_ngram.speed,
+    "tagger": bench_tagger.speed,
+    "hmm": bench_hmm.speed,
+    "commands": commands,
+    "ngram-accuracy": bench_ngram.accuracy,
+    "tagger-accuracy": bench_tagger.accuracy,
+    "scale": bench_scale.scale,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
+    parser.add_argument("--treebanks", type=Path, help="a folder with zh-gsd/ and en-ewt/ in it")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - SECTIONS.keys():
+        parser.error(f"no such section: {', '.join(unknown)}")
+
+    # An installed package has its bytecode, and without it every start-up looks slower.
+    compileall.compile_dir(Path(markovtext.__file__).parent, quiet=1)
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (arguments.keep or Path(scratch)).resolve()
+        folder.mkdir(exist_ok=True)
+        os.environ["MARKOVTEXT_CACHE"] = str(Path(scratch) / "cache")
+        data = Data(folder, arguments.treebanks)
+        for name in arguments.sections or SECTIONS:
+            SECTIONS[name](data)
+            sys.stdout.flush()
+
+
+main()
