@@ -38,7 +38,9 @@ def group(keys: Ints) -> Groups:
     firsts = np.flatnonzero(fresh)
     inverse = np.empty(len(keys), np.int64)
     inverse[order] = np.cumsum(fresh) - 1
-    return Groups(ordered[firsts], inverse, np.diff(firsts, append=len(keys)))
+    return Groups(
+        ordered[firsts], inverse, np.concatenate([firsts[1:], [len(keys)]])[: len(firsts)] - firsts
+    )
 
 
 def table(rows: Ints, columns: Ints, height: int, width: int) -> Ints:

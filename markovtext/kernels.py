@@ -87,6 +87,26 @@ def kernel(cost: float | Callable[..., float]) -> Callable[[Callable[P, R]], Ker
     return lambda function: Kernel(function, estimate)
 
 
+def prefetch(array: Any, index: int) -> None:
+    """Start to load `array.flat[index]`, which need not exist. Only compiled code does anything."""
+
+
+def _prefetch_instruction() -> Any:
+    from llvmlite import ir
+    from numba import extending, types
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        settings = [ir.IntType(32)(value) for value in (0, 3, 1)]  # read, keep, data
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *(value.type for value in settings)])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
+        builder.call(instruction, [address, *settings])
+        return context.get_dummy_value()
+
+    return extending.intrinsic(lambda _, array, index: (types.void(array, types.intp), generate))
+
+
 def _plain(value: Any) -> Any:
     """Memory views yield Python numbers, which are quick and, like numba's, not 32 bits wide."""
     if isinstance(value, np.ndarray):
@@ -113,6 +133,8 @@ def _compile(function: FunctionType, **options: bool) -> Any:
 
 @cache
 def _inlined(function: FunctionType) -> Any:
+    if function is prefetch:
+        return _prefetch_instruction()
     return _compile(function, forceinline=True, no_cpython_wrapper=True)
 
 

@@ -102,7 +102,11 @@ def decode(trellis: Trellis, symbols: Ints, bounds: Ints) -> tuple[Ints, Floats]
 def working(trellis: Trellis, symbols: Ints) -> tuple[Floats, Ints]:
     """The textbook's tables: log δ (T, S), and ψ (T - 1, S) from the second step on."""
     delta = _deltas(trellis, symbols)
-    return delta, (delta[:-1, :, None] + trellis.transition).argmax(axis=1)
+    ways_in = delta[:-1, :, None] + trellis.transition
+    emitted = trellis.emission[symbols[1:], None].clip(
+        min=-1e3
+    )  # a state that is impossible has a ψ too
+    return delta, (ways_in + emitted).argmax(axis=1)
 
 
 def decode_n_best(trellis: Trellis, symbols: Ints, n: int) -> list[Path]:
@@ -150,6 +154,11 @@ def _decode(trellis: Trellis, symbols: Ints, bounds: Ints, delta: Floats) -> tup
     return states, scores
 
 
+def _greater(a: float, b: float) -> float:
+    """One instruction, which `max` is not, as it minds NaN."""
+    return a if a > b else b
+
+
 @kernel(cost=lambda trellis, symbols, *_: 0.2 * len(symbols) * trellis.transition.size)
 def _viterbi(
     trellis: Trellis, symbols: Ints, bounds: Ints, delta: Floats, path: Ints, scores: Floats
@@ -159,28 +168,32 @@ def _viterbi(
     states = len(start)
     for sequence in range(len(scores)):
         begin, steps = bounds[sequence], bounds[sequence + 1] - bounds[sequence]
-        for t in range(steps):
-            for j in range(states):
-                delta[t, j] = IMPOSSIBLE if t else start[j]
-            for i in range(states if t else 0):
-                before = delta[t - 1, i]
-                for j in range(states):  # with no argmax to keep, this loop vectorises
-                    score = before + transition[i, j]
-                    delta[t, j] = score if score > delta[t, j] else delta[t, j]
-            for j in range(states):
-                delta[t, j] += emission[symbols[begin + t], j]
+        if steps == 0:
+            continue
+        for j in range(states):
+            delta[0, j] = start[j] + emission[symbols[begin], j]
+        for t in range(1, steps):
+            symbol = symbols[begin + t]
+            # With no argmax to keep, this vectorises. Four rows at a time save most of the stores.
+            for i in range(0, states, 4):
+                k, m, n = min(i + 1, states - 1), min(i + 2, states - 1), min(i + 3, states - 1)
+                a, b, c, d = delta[t - 1, i], delta[t - 1, k], delta[t - 1, m], delta[t - 1, n]
+                for j in range(states):
+                    one = _greater(a + transition[i, j], b + transition[k, j])
+                    other = _greater(c + transition[m, j], d + transition[n, j])
+                    best = _greater(one, other) + emission[symbol, j]
+                    delta[t, j] = _greater(delta[t, j], best) if i else best
         state = 0
-        for t in range(steps - 1, -1, -1):  # ψ is worked out only along the best path
-            best, following = IMPOSSIBLE, state
-            for i in range(states):
-                score = delta[t, i] + (transition[i, following] if t < steps - 1 else 0.0)
-                if score > best:
-                    best, state = score, i
-            if best == IMPOSSIBLE:
-                return sequence
-            if t == steps - 1:
-                scores[sequence] = best
-            path[begin + t] = state
+        for j in range(states):
+            state = j if delta[steps - 1, j] > delta[steps - 1, state] else state
+        scores[sequence], path[begin + steps - 1] = delta[steps - 1, state], state
+        if scores[sequence] == IMPOSSIBLE:
+            return sequence
+        for t in range(steps - 1, 0, -1):  # ψ, only along the best path: which state gave this δ?
+            i, emitted = 0, emission[symbols[begin + t], state]
+            while delta[t - 1, i] + transition[i, state] + emitted < delta[t, state]:
+                i += 1
+            path[begin + t - 1] = state = i
     return -1
 
 
@@ -192,7 +205,7 @@ def _maximize(graph: Graph, best: Floats) -> None:
     for node in range(1, len(best)):
         top = IMPOSSIBLE
         for arc in range(first[node], first[node + 1]):
-            top = max(top, best[source[arc]] + weight[arc])
+            top = _greater(top, best[source[arc]] + weight[arc])
         best[node] = top
 
 

@@ -1,8 +1,10 @@
 """The `markovtext` command. A command's module is imported only when it is run."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -92,10 +94,9 @@ def run() -> NoReturn:
     for stream in sys.stdout, sys.stderr:
         encoding = None if stream.isatty() else "utf-8"
         stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(100_000)  # results are many small tuples, and hardly anything is cyclic
     status = main()
-    if status:  # output that could not be written must not be tried again at exit
-        try:
-            sys.stdout.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status)
+    for stream in sys.stdout, sys.stderr:
+        with suppress(OSError):  # main has dealt with output that cannot be written
+            stream.flush()
+    os._exit(status)  # taking jieba's dictionary and numba apart again would take a tenth as long

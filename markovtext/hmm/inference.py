@@ -1,6 +1,6 @@
 """Forward and backward, as pure functions over arrays.
 
-Each step is scaled to sum to 1, which is fast. Scaling alone would still lose a state that falls
+Steps are scaled to sum to 1 as they fade, which is fast. That alone would lose a state that falls
 1e-308 behind the others and is later the only one possible. So a cell too small to be safe holds
 its logarithm instead, which tells itself apart by being negative; 0 is truly impossible.
 """
@@ -13,6 +13,7 @@ import numpy as np
 from markovtext.arrays import Floats, Ints, log
 from markovtext.kernels import kernel
 
+_FADED = 1e-40  # a step whose sum is below this is scaled
 _SMALL = 1e-130  # a sum below this may have lost something, and is worked out again in logarithms
 _LOG_TINY = math.log(1e-150)  # cells below this hold logarithms; beside _SMALL they are nothing
 
@@ -29,8 +30,8 @@ class Forward(NamedTuple):
     """For sequences laid end to end, T steps in all."""
 
     log_likelihoods: Floats  # (sequences,)
-    predicted: Floats  # (T, S) P(state | the symbols before)
-    filtered: Floats  # (T, S) P(state | the symbols so far): α, scaled
+    predicted: Floats  # (T, S) in proportion to P(state | the symbols before)
+    filtered: Floats  # (T, S) in proportion to P(state | the symbols so far): α
 
 
 def forward(model: Tables, symbols: Ints, bounds: Ints, keep: bool = True) -> Forward:
@@ -59,11 +60,12 @@ def add_expected_counts(
 
 
 def log_predicted(model: Tables, symbols: Ints) -> Floats:
-    """(T, S) log P(the symbols before t, the state at t), unscaled, for one sequence."""
-    predicted = forward(model, symbols, np.array([0, len(symbols)])).predicted
-    logs = np.where(predicted < 0, predicted, log(predicted.clip(min=0)))
-    scales = np.logaddexp.reduce(logs + log(model.emission[symbols]), axis=1)
-    unscaled: Floats = logs + np.append(0, np.cumsum(scales[:-1]))[:, None]
+    """(T, S) log P(the symbols before t, the state at t), with the scaling undone."""
+    passed = forward(model, symbols, np.array([0, len(symbols)]))
+    predicted, filtered = (np.where(t < 0, t, log(t.clip(min=0))) for t in passed[1:])
+    before = (predicted + log(model.emission[symbols])).max(axis=1)
+    scales = before - filtered.max(axis=1).clip(min=-1e300)
+    unscaled: Floats = predicted + np.append(0, np.cumsum(scales[:-1]))[:, None]
     return unscaled
 
 
@@ -102,13 +104,15 @@ def _log_add(a: float, b: float) -> float:
 
 def _multiply(vectors: Floats, row: int, matrix: Floats, out: Floats, out_row: int) -> None:
     """out[out_row] = vectors[row] @ matrix, leaving out the cells that hold logarithms."""
-    size = matrix.shape[0]
-    for j in range(size):
-        out[out_row, j] = 0.0
-    for i in range(size):
-        a = max(vectors[row, i], 0.0)
-        for j in range(size):
-            out[out_row, j] += a * matrix[i, j]
+    last = matrix.shape[0] - 1
+    for i in range(0, last + 1, 4):  # four rows at a time, for a quarter of the stores
+        k, m, n = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        a, b = max(vectors[row, i], 0.0), max(vectors[row, k], 0.0) if k > i else 0.0
+        c = max(vectors[row, m], 0.0) if m > k else 0.0
+        d = max(vectors[row, n], 0.0) if n > m else 0.0
+        for j in range(last + 1):
+            four = (a * matrix[i, j] + b * matrix[k, j]) + (c * matrix[m, j] + d * matrix[n, j])
+            out[out_row, j] = out[out_row, j] + four if i else four
 
 
 @kernel(cost=lambda model, symbols, *_: 0.2 * len(symbols) * (model.transition.size + 20))
@@ -118,7 +122,7 @@ def _forward(model: Tables, symbols: Ints, bounds: Ints, mask: int, out: Forward
     log_likelihoods, predicted, filtered = out
     states = len(start)
     for sequence in range(len(log_likelihoods)):
-        logarithm, product = 0.0, 1.0  # of the scales
+        logarithm = 0.0  # of the scale
         for t in range(bounds[sequence], bounds[sequence + 1]):
             now, before = t & mask, (t - 1) & mask if t > bounds[sequence] else -1
             if before < 0:
@@ -133,13 +137,11 @@ def _forward(model: Tables, symbols: Ints, bounds: Ints, mask: int, out: Forward
                 delicate |= (joint < _SMALL) & (emission[symbol, j] > 0)
             if delicate or total == 0:
                 logarithm += _step_in_logarithms(model, symbol, out, before, now)
-                continue
-            for j in range(states):
-                filtered[now, j] *= 1 / total
-            product *= total
-            if product < _SMALL:
-                logarithm, product = logarithm + math.log(product), 1.0
-        log_likelihoods[sequence] = logarithm + math.log(product)
+            elif total < _FADED or t + 1 == bounds[sequence + 1]:
+                for j in range(states):
+                    filtered[now, j] *= 1 / total
+                logarithm += math.log(total)
+        log_likelihoods[sequence] = logarithm
 
 
 def _step_in_logarithms(model: Tables, symbol: int, out: Forward, before: int, now: int) -> float:

@@ -1,7 +1,7 @@
 """Checking probability tables and names at the door."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -64,9 +64,10 @@ class Names:
     def encode(self, sequences: Iterable[Observations]) -> tuple[Ints, Ints]:
         """The indices of all the sequences end to end, and the bounds of each."""
         parts = list(map(self.indices, sequences))
-        flat = np.concatenate(parts or [np.empty(0)], dtype=np.int64, casting="unsafe")
-        if (wrong := flat.view(np.uint64) >= len(self)).any():
-            raise self._unknown(int(flat[wrong.argmax()]))
+        joined = parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty(0)])
+        flat = np.ascontiguousarray(joined, np.int64)
+        if (unsigned := flat.view(np.uint64)).max(initial=0) >= len(self):
+            raise self._unknown(int(flat[(unsigned >= len(self)).argmax()]))
         return flat, offsets(lengths(parts))
 
     def decode(self, indices: Ints) -> Any:
@@ -86,32 +87,47 @@ def names_for(kind: str, names: Iterable[Hashable] | None, rows: Sequence[Any]) 
 
 
 def distribution(what: str, row: Any, names: Names) -> Floats:
-    """One checked row, given as a list or keyed by name, and scaled to sum to exactly 1."""
-    cells = _in_order(what, row, names, missing=0)
-    try:
-        values = np.array(
-            [_number(cell) for cell in cells] if isinstance(cells, list) else cells, float
-        )
-    except (ValueError, TypeError, ArithmeticError):
-        raise InputError(f"{what} must hold only numbers, not {cells!r:.80}") from None
-    if values.ndim != 1:
-        raise InputError(f"{what} must be one row of numbers, not of the shape {values.shape}")
-    if (wrong := ~(values >= 0)).any():
-        at = int(wrong.argmax())
-        fault = "a negative number" if values[at] < 0 else "NaN"
-        raise InputError(f"{what} has {fault} for the {names.kind} {names.names[at]!r}")
-    if not abs(values.sum() - 1) <= _SLACK:
-        raise InputError(f"{what} sums to {values.sum():.6g}, not 1")
-    return values if abs(values.sum() - 1) < 1e-12 else values / values.sum()
+    """One checked row, given as a list or keyed by name."""
+    checked: Floats = _checked(_numbers(what, row, names)[None], names, lambda _: what)[0]
+    return checked
 
 
 def matrix(what: str, rows: Any, states: Names, columns: Names) -> Floats:
     """A checked row for each state."""
-    limits.within(f"the size of {what}", len(states) * len(columns), limits.CELLS)
-    pairs = zip(states.names, _in_order(what, rows, states, missing={}), strict=True)
-    return np.array(
-        [distribution(f"the {what} row of {name!r}", row, columns) for name, row in pairs]
-    )
+    shape = (len(states), len(columns))
+    limits.within(f"the size of {what}", shape[0] * shape[1], limits.CELLS)
+
+    def label(state: int) -> str:
+        return f"the {what} row of {states.names[state]!r}"
+
+    if not (isinstance(rows, np.ndarray) and rows.shape == shape and rows.dtype.kind == "f"):
+        ordered = _in_order(what, rows, states, missing={})
+        rows = [_numbers(label(state), row, columns) for state, row in enumerate(ordered)]
+    return _checked(np.array(rows, np.float64, order="C"), columns, label)
+
+
+def _numbers(what: str, row: Any, names: Names) -> Floats:
+    cells = _in_order(what, row, names, missing=0)
+    try:
+        values = np.array(list(map(_number, cells)) if isinstance(cells, list) else cells, float)
+    except (ValueError, TypeError, ArithmeticError):
+        raise InputError(f"{what} must hold only numbers, not {cells!r:.80}") from None
+    if values.ndim != 1:
+        raise InputError(f"{what} must be one row of numbers, not of the shape {values.shape}")
+    return values
+
+
+def _checked(rows: Floats, columns: Names, label: Callable[[int], str]) -> Floats:
+    """The rows, scaled to sum to 1 where they nearly do."""
+    for row, column in np.argwhere(~(rows >= 0))[:1]:
+        fault = "a negative number" if rows[row, column] < 0 else "NaN"
+        raise InputError(
+            f"{label(row)} has {fault} for the {columns.kind} {columns.names[column]!r}"
+        )
+    sums = rows.sum(axis=1, keepdims=True)
+    for row in np.flatnonzero(abs(sums - 1) > _SLACK)[:1]:
+        raise InputError(f"{label(row)} sums to {sums[row, 0]:.6g}, not 1")
+    return np.where(abs(sums - 1) < 1e-12, rows, rows / sums)
 
 
 def normalized(counts: Floats, otherwise: Floats | None = None) -> Floats:

@@ -16,6 +16,7 @@ from markovtext.ngram.estimate import IMPORTED, Estimate, Settings
 from markovtext.ngram.smoothing import link_suffixes
 from markovtext.ngram.vocabulary import FIRST_WORD, MARKERS, START, UNKNOWN
 from markovtext.text import characters
+from markovtext.text.hashing import spans_of
 
 _ZERO = -99.0  # how the format writes log10(0)
 _NO_UNKNOWN = 1e-100  # what KenLM gives <unk> in a file that lacks it
@@ -107,7 +108,7 @@ def read(lines: Iterable[str], name: str, tokenizer: str) -> Estimate:
         distinct, inverse, _ = group(np.concatenate(parts))
         keys.append(distinct)
         nodes[n:] = np.split(inverse, np.cumsum([len(part) for part in parts[:-1]]))
-    counts = tree_of(words, keys, bits, [np.zeros(len(level)) for level in keys])
+    counts = tree_of(spans_of(words), keys, bits, [np.zeros(len(level)) for level in keys])
     tree, levels = counts.tree, counts.levels
 
     probability, backoff = np.full(levels[-1], np.nan), np.ones(levels[-1])

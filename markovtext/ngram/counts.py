@@ -10,7 +10,8 @@ from markovtext.arrays import Ints, frozen, group, lengths, offsets
 from markovtext.errors import InputError
 from markovtext.kernels import kernel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, with_markers
-from markovtext.text.hashing import number_words
+from markovtext.text.hashing import Spans, number_words
+from markovtext.text.sorting import concatenated, distinct_sorted
 from markovtext.text.tokenizer import Tokenizer
 
 
@@ -26,7 +27,7 @@ class Tree(NamedTuple):
 class Counts(NamedTuple):
     """The n-grams of a corpus, up to some order."""
 
-    words: list[str]  # sorted; they have the ids from FIRST_WORD on
+    words: Spans  # sorted; they have the ids from FIRST_WORD on
     tree: Tree
     levels: list[int]  # the n-grams of order n are the nodes levels[n]:levels[n + 1]
 
@@ -40,10 +41,10 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     """Count one chunk, which holds whole sentences."""
     cut = tokenizer.cut(text)
     _, numbers, firsts = number_words(cut.spans)
-    words, ids = _sorted_ids(cut.words(firsts))
-    stream = with_markers(ids[numbers], cut.opens)
+    words, places = distinct_sorted(cut.spans.chosen(firsts))
+    stream = with_markers((places + FIRST_WORD)[numbers], cut.opens)
 
-    size = FIRST_WORD + len(words)
+    size = FIRST_WORD + len(words.starts)
     bits = size.bit_length()
     keys, counts = [np.arange(size)], [np.bincount(stream, minlength=size)]
     # For each n-gram of the text: where it ends, and which of the distinct n-grams it is.
@@ -57,7 +58,7 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     return tree_of(words, keys, bits, counts)
 
 
-def tree_of(words: list[str], keys: list[Ints], bits: int, counts: list[Ints]) -> Counts:
+def tree_of(words: Spans, keys: list[Ints], bits: int, counts: list[Ints]) -> Counts:
     """From the sorted keys of each order: (index of the prefix in its order) << bits | word."""
     sizes = [1, *lengths(keys)]
     children = [np.bincount(k >> bits, minlength=n) for k, n in zip(keys, sizes, strict=False)]
@@ -76,10 +77,10 @@ def merge(a: Counts, b: Counts) -> Counts:
         raise InputError(
             f"a model holds at most {limits.CORPUS_TOKENS:,} words and {limits.NGRAMS:,} n-grams"
         )
-    words, ids = _sorted_ids(a.words + b.words)
+    words, places = distinct_sorted(concatenated(a.words, b.words))
     a_ids, b_ids = (
         np.concatenate([np.arange(FIRST_WORD, dtype=np.int32), part])
-        for part in np.split(ids, [len(a.words)])
+        for part in np.split(places + FIRST_WORD, [len(a.words.starts)])
     )
     contexts = len(a.tree.first) + len(b.tree.first)
     # The room that is left over is never touched, so it takes no memory.
@@ -101,17 +102,6 @@ def merge_all(parts: Iterable[Counts]) -> Counts | None:
     while len(stack) > 1:
         stack.append(merge(stack.pop(), stack.pop()))
     return stack[0] if stack else None
-
-
-def _sorted_ids(words: list[str]) -> tuple[list[str], Ints]:
-    """The distinct words in order, and the id that this gives to each of `words`."""
-    order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
-    ordered = np.array(words, object)[order]
-    fresh = np.ones(len(words), np.bool_)
-    fresh[1:] = ordered[1:] != ordered[:-1]
-    ids = np.empty(len(words), np.int32)
-    ids[order] = np.cumsum(fresh) + FIRST_WORD - 1
-    return ordered[fresh].tolist(), ids
 
 
 @kernel(cost=1.0)

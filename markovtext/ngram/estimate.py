@@ -11,7 +11,7 @@ from markovtext.ngram.table import Table
 from markovtext.ngram.vocabulary import FIRST_WORD, Vocabulary
 from markovtext.store import Stored
 from markovtext.text import characters
-from markovtext.text.hashing import Trie
+from markovtext.text.hashing import Trie, spans_of
 
 IMPORTED = "imported"  # the smoothing of a model that came from an ARPA file and has no counts
 
@@ -40,10 +40,11 @@ class Estimate(NamedTuple):
     @classmethod
     def of(cls, settings: Settings, counts: Counts, table: Table) -> Self:
         """Put together what counting and smoothing made."""
-        kinds = characters.plain("".join(counts.words), fold=False).kinds
+        words = counts.words.strings()
+        kinds = characters.plain("".join(words), fold=False).kinds
         times = counts.tree.times[1 + FIRST_WORD : counts.levels[2]].clip(min=1)
-        script = characters.script_of(kinds, np.repeat(times, lengths(counts.words)))
-        vocabulary = Vocabulary.of(counts.words, _widens(settings, script))
+        script = characters.script_of(kinds, np.repeat(times, lengths(words)))
+        vocabulary = Vocabulary.of(words, _widens(settings, script))
         return cls(settings, vocabulary, table, counts.tree.times, counts.levels, script)
 
     @classmethod
@@ -75,7 +76,7 @@ class Estimate(NamedTuple):
     def counts(self) -> Counts:
         """The raw counts, from which the model can grow."""
         tree = Tree(self.table.word, self.table.first, self.frequency)
-        return Counts(self.vocabulary.words[FIRST_WORD:], tree, self.levels)
+        return Counts(spans_of(self.vocabulary.words[FIRST_WORD:]), tree, self.levels)
 
 
 def _widens(settings: Settings, script: str) -> bool:

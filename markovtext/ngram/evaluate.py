@@ -16,7 +16,6 @@ from markovtext.ngram.recency import HISTORY, Memory
 from markovtext.ngram.suggest import candidates
 from markovtext.ngram.training import chunked
 from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, grades_of
-from markovtext.text.hashing import Spans
 from markovtext.text.tokenizer import Cut, Text, Tokenizer
 
 _SHOWN = 5
@@ -76,13 +75,13 @@ def _sentences(
     model: Estimate, cut: Cut, remember: bool
 ) -> Iterator[tuple[Predictor, list[str], str]]:
     """Each sentence: a predictor that remembers what came before it, its words and its text."""
-    starts, ends, codes = cut.spans
+    starts, ends, _ = cut.spans
     ids = model.vocabulary.ids(cut)
     for begin, end in pairwise([*np.flatnonzero(cut.opens[:-1]).tolist(), len(ids)]):
         past = slice(int(starts.searchsorted(starts[begin] - HISTORY)), begin)
         memory = None
         if remember and past.start < begin:
-            history = Cut(cut.plain, Spans(starts[past], ends[past], codes), cut.opens[past])
+            history = Cut(cut.plain, cut.spans.chosen(past), cut.opens[past])
             memory = Memory(model, history, ids[past], begin - past.start)
         text = cut.plain.text[starts[begin] : ends[end - 1]]
         yield Predictor(model, memory), cut.words(slice(begin, end)), text

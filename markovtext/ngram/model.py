@@ -114,7 +114,7 @@ class NgramModel:
         counts = merge_all(parts)
         assert counts is not None
         counts, table = estimate(counts, settings.smoothing, settings.min_count)
-        if not counts.words:
+        if not len(counts.words.starts):
             raise InputError(f"no word of the corpus occurs {settings.min_count} times (min-count)")
         return cls(Estimate.of(settings, counts, table))
 

@@ -78,7 +78,7 @@ def _count(model: Estimate, ids: list[int]) -> int:
     for start in range(len(ids) - width + 1):
         node = 0
         for word in ids[start : start + width]:
-            node = int(table.find(model.table, node, np.array([word], np.int32))[0])
+            node = table.child(model.table.word, model.table.first, node, word)
             if node < 0:
                 return 0
         counts.append(int(model.frequency[node]))

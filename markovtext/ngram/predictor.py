@@ -39,13 +39,13 @@ class Predictor:
         size = len(self._words)
         return self._words[word] if word < size else self._novel[word - size]
 
-    def completions(self, prefix: str) -> tuple[list[str], Ints]:
+    def completions(self, prefix: str) -> tuple[list[str], list[int]]:
         """The words that start with `prefix` and go on, and their ids."""
         known = longer_than(prefix, self._words, FIRST_WORD)
-        words, ids = self._words[known.start : known.stop], np.array(known, np.int32)
-        if novel := longer_than(prefix, self._novel):
-            words += self._novel[novel.start : novel.stop]
-            ids = np.append(ids, np.array(novel, np.int32) + len(self._words))
+        words, ids = self._words[known.start : known.stop], list(known)
+        for i in longer_than(prefix, self._novel) if self._novel else ():
+            words.append(self._novel[i])
+            ids.append(len(self._words) + i)
         return words, ids
 
     def for_model(self, ids: Ints) -> Ints:
@@ -65,7 +65,7 @@ class Predictor:
         result = table.chances(self.model.table, context.state, self.for_model(ids))
         if memory := self.memory:
             share, added = memory.mixture(context.before, context.last)
-            at = memory.ids.searchsorted(ids).clip(max=len(added) - 1)
+            at = memory.ids[:-1].searchsorted(ids)
             result *= share * (ids < len(self._words))
             result += added[at] * (memory.ids[at] == ids)
         return result
@@ -75,8 +75,10 @@ class Predictor:
         grades = self.model.vocabulary.grades
         ids, probabilities = table.likeliest(self.model.table, context.state, grades, least, k)
         if memory := self.memory:  # any other word keeps its place behind the model's k best
-            ids = np.union1d(ids, memory.ids[memory.grades >= least])
+            forgotten = memory.ids[memory.ids[:-1].searchsorted(ids)] != ids
+            ids = np.concatenate([ids[forgotten], memory.ids[memory.grades >= least]])
             probabilities = self.chances(context, ids)
-            best = np.argsort(-probabilities, kind="stable")[:k]
+            best = np.flatnonzero(probabilities >= np.sort(probabilities)[-k:][:1].sum())
+            best = best[np.argsort(-probabilities[best], kind="stable")[:k]]
             return ids[best], probabilities[best]
         return ids, probabilities

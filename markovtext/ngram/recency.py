@@ -43,8 +43,8 @@ class Memory:
 
         self._alone = model.table.probability[1 : 1 + len(vocabulary)]
         uses = _HALF_WEIGHT[0] / (_HALF_WEIGHT[0] + np.arange(len(self._stream), 0, -1))
-        self._uses: Floats = np.bincount(self._which, uses * (self._stream != START))
-        self._uses[: len(known)] /= 1 + self._alone[known] / _COMMON
+        damping = np.append(1 + self._alone[known] / _COMMON, np.ones(len(self.novel)))
+        self._uses = np.bincount(self._which, uses * (self._stream != START)) / damping
         self._total = _THETA[0] + float(self._uses.sum())
 
     def mixture(self, before: int, last: int) -> tuple[float, Floats]:

@@ -95,7 +95,7 @@ def _pruned(
     kept_contexts = np.flatnonzero(kept[:contexts])
     first = moved[tree.first[np.append(kept_contexts, contexts)]]
     small = Tree(moved[1 + tree.word[kept]] - 1, first, tree.times[kept])
-    words = [word for word, keep in zip(counts.words, kept[1 + FIRST_WORD :], strict=False) if keep]
+    words = counts.words.chosen(kept[1 + FIRST_WORD : counts.levels[2]])
     links = moved[suffix[kept_contexts]]
     table = table_of(small.word, first, links, backoff[kept_contexts], probability[kept])
     return Counts(words, small, moved[counts.levels].tolist()), table

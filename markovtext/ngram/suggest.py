@@ -6,12 +6,13 @@ scored by the sum, over the readings, of that probability times the probability 
 """
 
 from collections.abc import Iterable, Iterator
-from heapq import nlargest
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from markovtext.ngram import table
+from markovtext.ngram.estimate import Estimate
 from markovtext.ngram.predictor import Context
 from markovtext.ngram.prompt import Prompt, first_kept
 from markovtext.ngram.vocabulary import UNKNOWN, longer_than
@@ -64,7 +65,7 @@ def candidates(
     # Any next word but the k best can only win if a completion appends the same text, and then
     # gains no more than the k-th best has.
     reach = weight * float(chances[-1]) if len(chances) == k else 0.0
-    floor = nlargest(k, scores.values())[-1] - reach if len(scores) >= k else 0.0
+    floor = sorted(scores.values())[-k] - reach if len(scores) >= k else 0.0
     scores = {tail: score for tail, score in scores.items() if score >= floor or tail in words}
     ahead = dict(zip(words, chances.tolist(), strict=True))
     if others := [tail for tail in scores if tail not in ahead and predictor.id_of(tail)]:
@@ -94,7 +95,7 @@ def suggest(
 
     def search(n: int) -> list[Suggestion]:
         found = candidates(prompt, n, least, complete, extras)
-        return [shown(prompt, candidate, _count(prompt, candidate)) for candidate in found]
+        return list(map(partial(shown, prompt), found, _counts(prompt.model, found)))
 
     return first_kept(search, lambda found: allowed(found, prompt.style.text, block), k, 2**31)
 
@@ -128,10 +129,10 @@ def _half_typed(prompt: Prompt, extras: list[str]) -> tuple[list[_Reading], floa
     for i in range(max(len(prompt.ids) - _BOUNDARIES, 0), len(prompt.ids)):
         context, rest = prompt.contexts[i], prompt.text[prompt.starts[i] :]
         words, ids = predictor.completions(rest)
-        listed = longer_than(rest, extras)
+        listed = longer_than(rest, extras) if extras else ()
         if words or listed:
             typed = len(rest)
-            chances = (weight * predictor.chances(context, ids)).tolist()
+            chances = (weight * predictor.chances(context, np.array(ids, np.int32))).tolist()
             tails = dict(zip([word[typed:] for word in words], chances, strict=True))
             for j in listed:  # those that fit share the probability of <unk>
                 share = weight * _unknown_chance(prompt, context) / len(listed)
@@ -148,8 +149,8 @@ def _unknown_chance(prompt: Prompt, context: Context) -> float:
     return float(prompt.predictor.chances(context, np.array([UNKNOWN], np.int32))[0])
 
 
-def _count(prompt: Prompt, candidate: Candidate) -> int:
-    model = prompt.model
-    word = np.array([model.vocabulary.index.get(candidate.word, UNKNOWN)], np.int32)
-    node = table.find(model.table, table.matched(model.table, candidate.context.state), word)[0]
-    return int(model.frequency[node]) if node >= 0 else 0
+def _counts(model: Estimate, found: list[Candidate]) -> list[int]:
+    states = np.array([candidate.context.state for candidate in found], np.int32)
+    words = np.array([model.vocabulary.index.get(one.word, UNKNOWN) for one in found], np.int32)
+    nodes = table.find(model.table, states, words).tolist()
+    return [model.frequency.item(node) if node >= 0 else 0 for node in nodes]

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.arrays import Floats, Ints, frozen
-from markovtext.kernels import kernel
+from markovtext.kernels import kernel, prefetch
 from markovtext.ngram.vocabulary import START
 
 BLOCK = 32
+_STRIDE = 64
 
 
 class Table(NamedTuple):
@@ -37,7 +38,7 @@ def table_of(word: Ints, first: Ints, suffix: Ints, backoff: Floats, probability
 def walk(table: Table, words: Ints, state: int = 0) -> tuple[Floats, Ints]:
     """Read words one after another: the probability of each, and the state after each."""
     probabilities, states = np.empty(len(words)), np.empty(len(words), np.int32)
-    _walk(words, table, state, probabilities, states)
+    _walk(words, table, state, probabilities, states, np.empty(_STRIDE, np.int32))
     return probabilities, states
 
 
@@ -63,17 +64,17 @@ def likeliest(table: Table, state: int, grades: Ints, least: int, k: int) -> tup
     return words[:found], probabilities[:found]
 
 
-def find(table: Table, context: int, words: Ints) -> Ints:
-    """The node of each word after the context, or -1."""
+def find(table: Table, states: Ints, words: Ints) -> Ints:
+    """The node of each word after the longest context of its state that has successors, or -1."""
     nodes = np.empty(len(words), np.int32)
-    _find(words, context, table, nodes)
+    _find(words, states, table, nodes)
     return nodes
 
 
 def matched(table: Table, state: int) -> int:
     """The longest context of the state that has successors."""
     while state and table.first[state] == table.first[state + 1]:
-        state = int(table.suffix[state])
+        state = table.suffix[state]
     return state
 
 
@@ -85,7 +86,7 @@ def child(word: Ints, first: Ints, context: int, wanted: int) -> int:
     size = first[context + 1] - node
     if size == 0:
         return -1
-    while size > 1:  # a binary search with no branch to mispredict
+    while size > 1:
         half = size >> 1
         node += half * (word[node + half] <= wanted)
         size -= half
@@ -165,9 +166,42 @@ def rank(words: Ints, best: Floats, table: Table, state: int, grades: Ints, leas
         context = table.suffix[context]
 
 
+def _scout(table: Table, words: Ints, nodes: Ints, sizes: Ints) -> None:
+    """Load what a walk over the words will touch. The walk would wait for memory at each probe of
+    each search, whereas here all the searches take a probe in turn, and their waits overlap."""
+    last, contexts = len(words) - 1, len(table.suffix)
+    for i in range(last + 1):
+        nodes[i] = words[i] + 1
+    for _ in range(2):  # bigrams, then trigrams
+        widest = 0
+        for i in range(last, 0, -1):
+            context = nodes[i - 1] if nodes[i - 1] < contexts else 0
+            nodes[i] = table.first[context]
+            sizes[i] = table.first[context + 1] - nodes[i] if context else 0
+            widest = max(widest, sizes[i])
+            prefetch(table.word, nodes[i] + (sizes[i] >> 1))
+        while widest > 1:
+            widest -= widest >> 1
+            for i in range(1, last + 1):
+                half = sizes[i] >> 1
+                if half:
+                    nodes[i] += half & ((table.word[nodes[i] + half] - words[i] - 1) >> 40)
+                    sizes[i] -= half
+                    prefetch(table.word, nodes[i] + (sizes[i] >> 1))
+        for i in range(1, last + 1):
+            prefetch(table.probability, nodes[i])
+            prefetch(table.first, min(nodes[i], contexts))
+            prefetch(table.suffix, min(nodes[i], contexts))
+            prefetch(table.backoff, min(nodes[i], contexts))
+
+
 @kernel(cost=6.0)
-def _walk(words: Ints, table: Table, state: int, probabilities: Floats, states: Ints) -> None:
+def _walk(
+    words: Ints, table: Table, state: int, probabilities: Floats, states: Ints, scratch: Ints
+) -> None:
     for i in range(len(words)):
+        if i % _STRIDE == 0 and len(words) > 4 * _STRIDE:
+            _scout(table, words[i : i + _STRIDE], states[i:], scratch)
         probabilities[i], state = advance(table, state, words[i])
         states[i] = state
 
@@ -185,9 +219,9 @@ def _chances(words: Ints, state: int, table: Table, probabilities: Floats) -> No
 
 
 @kernel(cost=3.0)
-def _find(words: Ints, context: int, table: Table, nodes: Ints) -> None:
+def _find(words: Ints, states: Ints, table: Table, nodes: Ints) -> None:
     for i in range(len(words)):
-        nodes[i] = child(table.word, table.first, context, words[i])
+        nodes[i] = child(table.word, table.first, matched(table, states[i]), words[i])
 
 
 @kernel(cost=lambda words, _, table, state, grades, least: len(words) ** 2 + len(grades) / 50)

@@ -33,7 +33,7 @@ def count_corpus(
             yield part
 
     counts = merge_all(reported())
-    if counts is None or not counts.words:
+    if counts is None or not len(counts.words.starts):
         raise InputError("the corpus is empty: it has no words to train on")
     return counts
 

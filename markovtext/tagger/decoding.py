@@ -25,7 +25,7 @@ from markovtext.text.dictionary import UserDictionary, impose
 from markovtext.text.engines import engine
 from markovtext.text.hashing import Spans, look_up, spans_of
 
-_PART = 4096  # units in one lattice, which then fits the processor's cache
+_PART = 6000  # units in one lattice, which then fits the processor's cache
 _SHARPNESS = 0.8  # the model is too sure of itself; this calibrates it on held-out text
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.arrays import Floats, Ints, group
-from markovtext.kernels import kernel
+from markovtext.kernels import kernel, prefetch
 from markovtext.tagger.features import MOST_FEATURES, SYMBOL, features, shape_of
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.units import Spelled
-from markovtext.text.hashing import slot_of, table_of
+from markovtext.text.hashing import AHEAD, expect, slot_of, table_of
 
 # Chosen on held-out Chinese and English. Stopping early is all the regularisation there is.
 _RARE = 30  # the words seen this often or less stand in for those never seen
@@ -25,7 +25,7 @@ class Guesser(NamedTuple):
 
     keys: Ints
     rows: Ints
-    weights: Floats  # (features + 1, T)
+    weights: Floats  # (features + 1, T), with T padded to whole vector registers
     symbols: Floats  # (T,) the answer for punctuation and emoji, whose forms teach nothing
 
 
@@ -47,9 +47,10 @@ def forms_of(text: Spelled, starts: Ints, ends: Ints, lexicon: Lexicon) -> Forms
 
 def guess(guesser: Guesser, forms: Forms) -> Floats:
     """(words, T) P(tag | form)."""
-    scores = np.zeros((len(forms.shapes), len(guesser.symbols)), np.float32)
-    _add_weights(forms.keys, forms.bounds, guesser, scores)
-    np.exp(scores - scores.max(axis=1, keepdims=True), out=scores)
+    scores = np.zeros((len(forms.shapes), guesser.weights.shape[1]), np.float32)
+    _add_weights(forms.keys, forms.bounds, guesser, scores, np.empty_like(forms.keys))
+    scores = scores[:, : len(guesser.symbols)]
+    scores = np.exp(scores - scores.max(axis=1, keepdims=True)).astype(np.float32, copy=False)
     scores /= scores.sum(axis=1, keepdims=True)
     scores[forms.shapes == SYMBOL] = guesser.symbols
     return scores
@@ -73,6 +74,7 @@ def train_guesser(forms: Forms, tag_counts: Floats) -> Guesser:
     by_symbols = (targets[symbols] * np.sqrt(counts[symbols, None])).sum(axis=0)
     by_symbols = (by_symbols if symbols.any() else targets[examples].sum(axis=0)) ** 2
     keys, placed = table_of(distinct[kept], rows[kept])
+    weights = np.pad(weights, [(0, 0), (0, -weights.shape[1] % 16)])
     return Guesser(
         keys, placed, weights * _SHARPNESS, (by_symbols / by_symbols.sum()).astype(np.float32)
     )
@@ -93,13 +95,18 @@ def _describe(
         bounds[i + 1] = bounds[i] + features(text, starts[i], ends[i], lexicon, keys[bounds[i] :])
 
 
-@kernel(cost=lambda keys, bounds, guesser, scores: 0.2 * len(keys) * scores.shape[1])
-def _add_weights(keys: Ints, bounds: Ints, guesser: Guesser, scores: Floats) -> None:
+@kernel(cost=lambda keys, bounds, guesser, scores, _: 0.2 * len(keys) * scores.shape[1])
+def _add_weights(keys: Ints, bounds: Ints, guesser: Guesser, scores: Floats, rows: Ints) -> None:
+    tags = scores.shape[1]
+    for i in range(len(keys)):
+        expect(guesser.keys, guesser.rows, keys[min(i + AHEAD, len(keys) - 1)])
+        rows[i] = guesser.rows[slot_of(guesser.keys, keys[i])]
     for word in range(len(bounds) - 1):
         for i in range(bounds[word], bounds[word + 1]):
-            row = guesser.rows[slot_of(guesser.keys, keys[i])]
-            for tag in range(scores.shape[1] if row else 0):
-                scores[word, tag] += guesser.weights[row, tag]
+            for column in range(0, min(tags, 64), 16):
+                prefetch(guesser.weights, rows[min(i + AHEAD, len(rows) - 1)] * tags + column)
+            for tag in range(tags if rows[i] else 0):
+                scores[word, tag] += guesser.weights[rows[i], tag]
 
 
 @kernel(cost=lambda order, rows, bounds, targets, *_: 6.0 * len(order) * targets.shape[1])

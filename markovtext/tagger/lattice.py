@@ -4,21 +4,23 @@ A choice is a word with one of its tags, or the gap between two sentences. A nod
 together with the choice before it, since the next transition depends on both.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from markovtext import viterbi
 from markovtext.arrays import Floats, Ints, log, offsets
-from markovtext.kernels import kernel
+from markovtext.kernels import kernel, prefetch
 from markovtext.tagger.guesser import forms_of, guess
 from markovtext.tagger.parameters import Emissions, Entries, Parameters, Transitions
 from markovtext.tagger.proposals import Words
 from markovtext.tagger.units import Spelled, Units
-from markovtext.text.hashing import slot_of
+from markovtext.text.hashing import AHEAD, expect, slot_of
 
 FREE, ANY_ONE = -1, -2  # in place of a tag that a word must take
 _GAP = -1  # in place of a word
+_MARGIN = 9.0  # nats: how doubtful a tag and its word may be together
 _GUESSES = 6  # tags tried for an unknown word,
 _UNLIKELY = 0.02  # if they are this likely beside the best
 
@@ -41,21 +43,18 @@ class Lattice(NamedTuple):
 
     graph: viterbi.Graph
     choices: Choices
-    first_node: Ints  # (choices + 1,)
+    choice: Ints  # (nodes,)
 
     def chosen(self, path: viterbi.Path) -> Ints:
         """The choices along a path, without the gaps."""
-        nodes = self.graph.source[path.steps]
-        along = np.repeat(np.arange(len(self.choices.word)), np.diff(self.first_node))[nodes]
+        along = self.choice[self.graph.source[path.steps]]
         chosen: Ints = along[self.choices.word[along] != _GAP]
         return chosen
 
     def posteriors(self, sharpness: float) -> tuple[Floats, float]:
         """The probability of each choice, and the score of all paths, with weights so scaled."""
         arcs, total = viterbi.posteriors(self.graph._replace(weight=self.graph.weight * sharpness))
-        owner = np.repeat(
-            np.arange(len(self.choices.word)), np.diff(self.graph.first[self.first_node])
-        )
+        owner = np.repeat(self.choice, np.diff(self.graph.first))
         return np.bincount(owner, arcs).clip(max=1), total
 
 
@@ -88,27 +87,20 @@ def build(model: Parameters, text: Spelled, units: Units, words: Words, forced: 
 
     ending = np.argsort(choices.end, kind="stable")
     ending_first = offsets(np.bincount(choices.end))
-    arriving = np.diff(ending_first)[choices.begin]
-    gap = choices.word == _GAP
-    first_node = offsets(np.where(gap, 1, arriving))
-    nodes_ending = np.bincount(choices.end, np.diff(first_node))
-    arcs = int(nodes_ending[choices.begin].sum())
+    arriving = (ending_first[1:] - ending_first[:-1])[choices.begin]
+    nodes = np.where(choices.word == _GAP, 1, arriving)
+    first_node = offsets(nodes)
+    arcs = int(np.bincount(choices.end, nodes)[choices.begin].sum())
     graph = viterbi.Graph(
         np.zeros(first_node[-1] + 1, np.int64), np.empty(arcs, np.int32), np.empty(arcs, np.float32)
     )
-    rows = np.full(first_node[-1], tags, np.int32)
-    _connect(
-        graph.source,
-        graph,
-        choices,
-        ending,
-        ending_first,
-        first_node,
-        rows,
-        model.transitions,
-        model.emissions,
-    )
-    return Lattice(graph, choices, first_node)
+    previous, chosen = np.zeros((2, first_node[-1]), np.int32)
+    _pair_up(previous, chosen, choices, ending, ending_first)
+    rows, emitted = np.empty(len(chosen), np.int32), np.empty(len(chosen))
+    _score_nodes(rows, emitted, previous, chosen, choices, model.transitions, model.emissions)
+    weighing = (rows, emitted, model.transitions.rows)
+    _connect(graph.source, graph, previous, chosen, choices, first_node, *weighing)
+    return Lattice(graph, choices, chosen)
 
 
 @kernel(cost=15.0)
@@ -134,10 +126,11 @@ def _choose(
         if unit == len(gaps):
             break
         number, wanted, begin = words.number[word], forced[unit], count
+        leeway = max(_MARGIN - words.shortfall[word], 0.0)
         if 0 <= number < len(entries.shape):
             shape = entries.shape[number]
             for entry in range(entries.first[number], entries.first[number + 1]):
-                if wanted < 0 or wanted == entries.tag[entry]:
+                if wanted == entries.tag[entry] or (wanted < 0 and entries.doubt[entry] <= leeway):
                     _put(
                         out,
                         count,
@@ -156,7 +149,9 @@ def _choose(
                         best = tag
                 if guesses.probability[new, best] <= least:
                     break
-                least = max(least, _UNLIKELY * guesses.probability[new, best])
+                least = max(
+                    least, max(_UNLIKELY, math.exp(-leeway)) * guesses.probability[new, best]
+                )
                 guesses.probability[new, best] = 0.0
                 _put(out, count, best, best, -1, guesses.score[new, best] + words.prior[word])
                 count += 1
@@ -176,63 +171,77 @@ def _put(out: Choices, at: int, tag: int, state: int, entry: int, score: float) 
     out.tag[at], out.state[at], out.entry[at], out.score[at] = tag, state, entry, score
 
 
-@kernel(cost=1.5)
-def _connect(
-    source: Ints,
-    graph: viterbi.Graph,
-    choices: Choices,
-    ending: Ints,
-    ending_first: Ints,
-    first_node: Ints,
+@kernel(cost=0.5)
+def _pair_up(previous: Ints, chosen: Ints, choices: Choices, ending: Ints, bounds: Ints) -> None:
+    """The two choices of each node. A gap has one node, since what came before it is forgotten."""
+    node = 1
+    for choice in range(1, len(choices.word)):
+        place = choices.begin[choice]
+        for i in range(bounds[place], bounds[place + 1]):
+            previous[node], chosen[node] = ending[i], choice
+            node += 1
+            if choices.word[choice] == _GAP:
+                break
+
+
+@kernel(cost=8.0)
+def _score_nodes(
     rows: Ints,
+    emitted: Floats,
+    previous: Ints,
+    chosen: Ints,
+    choices: Choices,
     transitions: Transitions,
     emissions: Emissions,
 ) -> None:
-    """rows[n]: the transition row that leads on from node n."""
-    arc = 0
-    for choice in range(1, len(choices.word)):
-        node, tag, place = first_node[choice], choices.tag[choice], choices.begin[choice]
-        is_word = choices.word[choice] != _GAP
-        for i in range(ending_first[place], ending_first[place + 1]):
-            previous = ending[i]
-            state, state_tag = choices.state[previous], choices.tag[previous]
-            emitted = 0.0
-            if is_word:
-                emitted = _emission(
-                    emissions, len(transitions.state_tag), state, state_tag, choices, choice
-                )
-                rows[node] = _row(transitions, state, state_tag, choices.state[choice])
-            for before in range(first_node[previous], first_node[previous + 1]):
+    """For each node: the emission score on the way in, and the transition row on the way out."""
+    states, tags = transitions.after_tag.shape
+    keys, values = emissions.keys, emissions.values
+    for node in range(len(rows)):
+        later = min(node + AHEAD, len(rows) - 1)
+        word = choices.entry[chosen[later]] * states + 1
+        expect(keys, values, word + choices.tag[previous[later]])
+        expect(keys, values, word + choices.state[previous[later]])
+
+        choice, before = chosen[node], previous[node]
+        if choices.word[choice] == _GAP:
+            rows[node], emitted[node] = tags, 0.0
+            continue
+        word, tag = choices.entry[choice] * states + 1, choices.tag[choice]
+        slot = slot_of(keys, word + choices.tag[before]) if word > 0 else -1
+        if slot >= 0 and keys[slot]:  # only then can it have been seen after the very state
+            closer = slot_of(keys, word + choices.state[before])
+            slot = closer if keys[closer] else slot
+            emitted[node], rows[node] = values[slot, 0], int(values[slot, 1])
+        else:
+            shaped = emissions.by_shape[choices.tag[before], tag, choices.shape[choice]]
+            emitted[node], rows[node] = 0.0 + choices.score[choice] + shaped, choices.state[choice]
+        if choices.state[choice] < tags:
+            rows[node] = transitions.after_tag[choices.state[before], tag]
+
+
+@kernel(cost=0.8)
+def _connect(
+    source: Ints,
+    graph: viterbi.Graph,
+    previous: Ints,
+    chosen: Ints,
+    choices: Choices,
+    first_node: Ints,
+    rows: Ints,
+    emitted: Floats,
+    transitions: Floats,
+) -> None:
+    """A node is entered from the nodes of its previous choice; a gap, from all that end there."""
+    arc, width = 0, transitions.shape[1]
+    for node in range(1, len(rows)):
+        for column in range(0, min(width, 64), 16):  # its row is needed a few nodes from now
+            prefetch(transitions, rows[min(node + AHEAD, len(rows) - 1)] * width + column)
+        choice, begin = chosen[node], first_node[previous[node]]
+        is_gap = choices.word[choice] == _GAP
+        for before in range(begin, node if is_gap else first_node[previous[node] + 1]):
+            if not is_gap or choices.end[chosen[before]] == choices.begin[choice]:
                 source[arc] = before
-                graph.weight[arc] = emitted + transitions.rows[rows[before], tag]
+                graph.weight[arc] = emitted[node] + transitions[rows[before], choices.tag[choice]]
                 arc += 1
-            graph.first[node + 1] = arc
-            node += is_word
-        if not is_word:
-            graph.first[node + 1] = arc
-
-
-def _row(transitions: Transitions, older: int, older_tag: int, newer: int) -> int:
-    """The row of the most telling context that the corpus had."""
-    states = len(transitions.state_tag)
-    row: int = transitions.row[slot_of(transitions.keys, older * states + newer + 1)]
-    if row == 0 and older != older_tag:
-        row = transitions.row[slot_of(transitions.keys, older_tag * states + newer + 1)]
-    return row or newer
-
-
-def _emission(
-    emissions: Emissions, states: int, state: int, state_tag: int, choices: Choices, choice: int
-) -> float:
-    entry = choices.entry[choice]
-    if entry >= 0:
-        slot = slot_of(emissions.keys, entry * states + state_tag + 1)
-        if emissions.keys[
-            slot
-        ]:  # only a word seen after the tag can have been seen after the state
-            closer = (
-                slot_of(emissions.keys, entry * states + state + 1) if state != state_tag else slot
-            )
-            return float(0.0 + emissions.scores[closer if emissions.keys[closer] else slot])
-    shaped = emissions.by_shape[state_tag, choices.tag[choice], choices.shape[choice]]
-    return float(0.0 + choices.score[choice] + shaped)
+        graph.first[node + 1] = arc

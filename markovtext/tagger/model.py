@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain
     from markovtext.tagger.evaluate import TaggerEvaluation
 
-_BATCH = 1 << 15  # characters or words
+_BATCH = 1 << 14  # characters or words
 Sentences = Iterable[Sequence[tuple[str, str]]]
 
 

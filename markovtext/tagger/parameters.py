@@ -23,6 +23,7 @@ class Entries(NamedTuple):
     tag: Ints
     state: Ints
     score: Floats  # log P(word | tag)
+    doubt: Floats  # how far log P(tag | word) is behind that of the likeliest tag
     shape: Ints  # (words,)
 
 
@@ -30,17 +31,15 @@ class Transitions(NamedTuple):
     """log P(next tag | context). A row also carries the emissions' back-off weights after its
     last state, which saves a look-up for each arc."""
 
-    state_tag: Ints  # (S,)
-    keys: Ints  # s_{i-2} · S + s_{i-1} + 1
-    row: Ints  # of each key. The row of a lone state has the state's number
-    rows: Floats  # (contexts, T + 1)
+    rows: Floats  # (contexts, T + 1); the row of a lone state has the state's number
+    after_tag: Ints  # (S, T) the row for a state and then a plain tag
 
 
 class Emissions(NamedTuple):
     """log P(word | tag, previous state), less the back-off weights."""
 
-    keys: Ints  # entry · S + previous state + 1
-    scores: Floats
+    keys: Ints  # entry · S + previous state + 1, for the pairs that the corpus has
+    values: Floats  # (slots, 2) the score, and beside it the transition row after that pair
     by_shape: Floats  # (T + 1, T, shapes) added to log P(word | tag) where there is no key
     tag_prior: Floats  # (T,) log P(tag), for Bayes' rule
 

@@ -15,12 +15,13 @@ from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.spelling import LENGTHS, Spelling, goes_on, symbol_of, unit_cost
 from markovtext.tagger.units import Spelled, Units, spans
 from markovtext.text.characters import CHINESE, DIGIT
-from markovtext.text.hashing import ROOT, descend, look_up
+from markovtext.text.hashing import AHEAD, ROOT, descend, expect_word, look_up
 
 _LONGEST = 16  # units
 _WIDEST = 3  # words that begin at one unit
 # In nats, chosen on held-out news.
 _MARGIN = 10.0  # how far behind the best cut a word may be and still be tagged
+_NEW_MARGIN = 6.0  # the same for a word that the corpus lacks, which has less to gain from context
 _HOPELESS = 42.0  # a spelling that costs this much is not made longer
 _NEW_COST = 4.0  # of a new word, beyond its spelling
 _JIEBA_BONUS = 0.5  # for one that jieba finds too
@@ -34,13 +35,16 @@ class Words(NamedTuple):
     stop: Ints  # the unit after the last
     number: Ints  # in the lexicon, or -1
     prior: Floats  # log P(word)
+    shortfall: Floats  # of the best cut that has the word, behind the best of all
 
 
 def each_unit(text: Spelled, units: Units, lexicon: Lexicon) -> Words:
     """The units themselves. Every path has them all, so their priors do not matter."""
     first = np.arange(len(units.starts), dtype=np.int32)
     number = look_up(lexicon.trie, spans(units, text.codes))
-    return Words(first, first + 1, number, np.full(len(first), -15, np.float32))
+    return Words(
+        first, first + 1, number, np.full(len(first), -15, np.float32), np.zeros(len(first))
+    )
 
 
 def propose(
@@ -58,9 +62,16 @@ def propose(
     arcs = _propose(np.empty(size), text, units, hints, lexicon, spelling, graph, numbers)
     graph = viterbi.Graph(graph.first, graph.source[:arcs], graph.weight[:arcs])
     first, kept = np.empty(size * _WIDEST, np.int32), np.empty(size * _WIDEST, np.int64)
-    count = _keep_best(graph.first, viterbi.shortfalls(graph), first, kept)
+    shortfalls = viterbi.shortfalls(graph)
+    count = _keep_best(graph.first, shortfalls, numbers, len(lexicon.main_tag), first, kept)
     kept = kept[:count]
-    return Words(first[:count], size - graph.source[kept], numbers[kept], graph.weight[kept])
+    return Words(
+        first[:count],
+        size - graph.source[kept],
+        numbers[kept],
+        graph.weight[kept],
+        shortfalls[kept],
+    )
 
 
 @kernel(cost=30.0)
@@ -77,6 +88,8 @@ def _propose(
     """onward[u]: the log probability that a new word goes on from unit u to the next."""
     size, arcs = len(onward), 0
     for first in range(size - 1, -1, -1):
+        later = units.starts[max(first - AHEAD, 0)]
+        expect_word(lexicon.trie, text.codes, later, len(text.codes))
         symbol = symbol_of(text, units.starts[first])
         if units.joins[first]:
             onward[first] = goes_on(spelling, symbol, symbol_of(text, units.starts[first + 1]))
@@ -118,13 +131,17 @@ def _propose(
 
 
 @kernel(cost=4.0)
-def _keep_best(bounds: Ints, shortfalls: Floats, first: Ints, kept: Ints) -> int:
+def _keep_best(
+    bounds: Ints, shortfalls: Floats, numbers: Ints, known: int, first: Ints, kept: Ints
+) -> int:
     """Of the arcs within the margin, the best few at each unit; these include a best cut."""
     size, count = len(bounds) - 2, 0
     for unit in range(size):
         begin = count
         for arc in range(bounds[size - unit], bounds[size - unit + 1]):
-            if shortfalls[arc] >= _MARGIN:
+            if shortfalls[arc] >= _MARGIN or (
+                shortfalls[arc] >= _NEW_MARGIN and not 0 <= numbers[arc] < known
+            ):
                 continue
             place = count
             if count - begin < _WIDEST:

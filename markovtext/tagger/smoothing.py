@@ -12,7 +12,7 @@ import numpy as np
 
 from markovtext.arrays import Floats, Ints, group, table
 from markovtext.tagger.features import SHAPES
-from markovtext.tagger.parameters import Emissions, Transitions
+from markovtext.tagger.parameters import Emissions, Entries, Transitions
 from markovtext.text.hashing import table_of
 
 # Chosen on held-out Chinese and English. First, κ for each kind of context:
@@ -58,21 +58,63 @@ def tag_pairs(steps: Steps) -> Ints:
     return table(steps.state_tag[steps.last], steps.tag, steps.tags + 1, steps.tags + 1)
 
 
-def transitions(steps: Steps, emission_backoff: Floats, order: int) -> Transitions:
-    """Contexts back off from (state, state) to (tag, state) to the last state and to its tag."""
+def estimate(
+    steps: Steps, entries: Entries, entry_shape: Ints, tag_prior: Floats, order: int
+) -> tuple[Transitions, Emissions]:
+    """Order 1 conditions a tag on the tag before, and a word on its tag alone."""
+    state_tag, size, tags = steps.state_tag, len(steps.state_tag), steps.tags
+    contexts, rows = _transitions(steps, order)
+    words = _WordScores(
+        np.empty(0, np.int64),
+        np.empty(0),
+        np.zeros((tags + 1, tags, SHAPES)),
+        np.zeros((size, tags)),
+    )
+    if order == 2:
+        words = _emissions(steps, entries.tag.astype(np.int64), entry_shape, np.exp(entries.score))
+    rows[:, :-1] += words.backoff.astype(np.float32)[np.append(np.arange(size), contexts % size)]
+
+    by_context = np.argsort(contexts)
+    ordered = np.append(contexts[by_context], size * size)
+
+    def row_of(older: Ints, newer: Ints) -> Ints:
+        """The row of the most telling context that has one."""
+        row = newer
+        for context in (state_tag[older] * size + newer, older * size + newer):
+            at = ordered.searchsorted(context)
+            row = np.where(ordered[at] == context, size + np.append(by_context, 0)[at], row)
+        return row
+
+    after_tag = row_of(np.arange(size)[:, None], np.arange(tags)).astype(np.int32)
+    entry, before = np.divmod(words.keys, size)
+    values = np.stack([words.scores, row_of(before, entries.state[entry])], axis=1)
+    keys, values = table_of(words.keys + 1, values.astype(np.float32))
+    shapes, prior = words.by_shape.astype(np.float32), np.log(tag_prior).astype(np.float32)
+    return Transitions(rows, after_tag), Emissions(keys, values, shapes, prior)
+
+
+class _Level(NamedTuple):
+    """P(next tag | two states), for the contexts of one kind."""
+
+    contexts: Ints  # older · S + newer, sorted
+    estimates: Floats
+
+
+def _transitions(steps: Steps, order: int) -> tuple[Ints, Floats]:
+    """The contexts of two states, and log P(next tag) after each lone state and then after those.
+
+    Contexts back off from (state, state) through (tag, state) and (state, tag) to (tag, tag).
+    """
     state_tag, size, width = steps.state_tag, len(steps.state_tag), steps.tags + 1
     overall = (np.bincount(steps.tag, minlength=width) + 0.5) / (len(steps.tag) + 0.5 * width)
     by_tag = _mixed(tag_pairs(steps), overall, 1.0)
     by_state = _mixed(table(steps.last, steps.tag, size, width), by_tag[state_tag], _STATE)
     by_state[:width] = by_tag
-    rows, keys, last_states = [by_state], [np.empty(0, np.int64)], [np.arange(size)]
+    levels = [_Level(np.empty(0, np.int64), by_state)]
 
-    class Level(NamedTuple):
-        contexts: Ints  # sorted
-        estimates: Floats
-
-        def at(self, older: Ints, newer: Ints) -> Floats:
-            return self.estimates.take(self.contexts.searchsorted(older * size + newer), axis=0)
+    def at(level: _Level, older: Ints, newer: Ints) -> Floats:
+        found: Floats = level.estimates[level.contexts.searchsorted(older * size + newer)]
+        return found
 
     def counted(older: Ints, newer: Ints) -> tuple[Ints, Ints, Ints]:
         contexts, which, uses = group(older * size + newer)
@@ -81,12 +123,11 @@ def transitions(steps: Steps, emission_backoff: Floats, order: int) -> Transitio
         counts = table(rows_of, steps.tag, int(kept.sum()) + 1, width)[1:]
         return *np.divmod(contexts[kept], size), counts
 
-    def level(older: Ints, newer: Ints, estimates: Floats, kept: Ints | slice) -> Level:
-        contexts = older * size + newer
-        rows.append(estimates[kept])
-        keys.append(contexts[kept] + 1)
-        last_states.append(newer[kept])
-        return Level(contexts, estimates)
+    def level(older: Ints, newer: Ints, estimates: Floats, used: Ints | slice) -> _Level:
+        """Only some of a level's contexts get a row; the others are there to be backed off to."""
+        whole = _Level(older * size + newer, estimates)
+        levels.append(_Level(whole.contexts[used], estimates[used]))
+        return whole
 
     if order == 2:
         older_tag, newer_tag = state_tag[steps.second_last], state_tag[steps.last]
@@ -94,40 +135,35 @@ def transitions(steps: Steps, emission_backoff: Floats, order: int) -> Transitio
         two_tags = level(a, b, _mixed(counts, by_tag[b], _TAGS), slice(None))
         # Two vaguer contexts each shift the estimate that they share; the prior has both shifts.
         a, b, counts = counted(older_tag, steps.last)
-        prior = _both(two_tags.at(a, state_tag[b]), by_state[b], by_tag[state_tag[b]])
+        prior = _both(at(two_tags, a, state_tag[b]), by_state[b], by_tag[state_tag[b]])
         estimates = np.where(b[:, None] < width, prior, _mixed(counts, prior, _TAG_STATE))
         tag_state = level(a, b, estimates, b >= width)
         a, b, counts = counted(steps.second_last, newer_tag)
         state_tags = level(
-            a, b, _mixed(counts, two_tags.at(state_tag[a], b), _STATE_TAG), a >= width
+            a, b, _mixed(counts, at(two_tags, state_tag[a], b), _STATE_TAG), a >= width
         )
         a, b, counts = counted(steps.second_last, steps.last)
-        shared = two_tags.at(state_tag[a], state_tag[b])
-        prior = _both(tag_state.at(state_tag[a], b), state_tags.at(a, state_tag[b]), shared)
+        shared = at(two_tags, state_tag[a], state_tag[b])
+        prior = _both(at(tag_state, state_tag[a], b), at(state_tags, a, state_tag[b]), shared)
         level(a, b, _mixed(counts, prior, _STATES), (a >= width) & (b >= width))
 
-    scores = np.log(np.concatenate(rows, dtype=np.float32))
-    scores[:, :-1] += emission_backoff[np.concatenate(last_states)]
-    numbers = np.arange(size, len(scores), dtype=np.int32)
-    return Transitions(state_tag.astype(np.int16), *table_of(np.concatenate(keys), numbers), scores)
+    contexts, estimates = zip(*levels, strict=True)
+    return np.concatenate(contexts), np.log(np.concatenate(estimates, dtype=np.float32))
 
 
-def emissions(
-    steps: Steps,
-    entry_tag: Ints,
-    entry_shape: Ints,
-    given_tag: Floats,
-    tag_prior: Floats,
-    order: int,
-) -> tuple[Emissions, Floats]:
+class _WordScores(NamedTuple):
+    """Logarithms. P(word | tag, state) is a score, or else by_shape · P(word | tag), × backoff."""
+
+    keys: Ints  # entry · S + previous state
+    scores: Floats
+    by_shape: Floats  # (T + 1, T, shapes)
+    backoff: Floats  # (S, T)
+
+
+def _emissions(steps: Steps, entry_tag: Ints, entry_shape: Ints, given_tag: Floats) -> _WordScores:
     """P(word | tag, state) backs off to the state's tag, and then to P(word | tag), corrected for
-    the shapes of words there. Also returns the log back-off weights, (S, T)."""
+    the shapes that words have there."""
     state_tag, size, tags = steps.state_tag, len(steps.state_tag), steps.tags
-    log_prior = np.log(tag_prior).astype(np.float32)
-    if order == 1:
-        nothing = table_of(np.empty(0, np.int64), np.empty(0, np.float32))
-        flat = np.zeros((tags + 1, tags, SHAPES), np.float32)
-        return Emissions(*nothing, flat, log_prior), np.zeros((size, tags), np.float32)
 
     def counted(entry: Ints, state: Ints, kappa: float) -> tuple[Ints, Ints, Floats, Floats]:
         """The distinct pairs, the part of each that is its own, and the back-off weights."""
@@ -153,12 +189,8 @@ def emissions(
     keys1 = entry1 * size + tag1
     vaguer = keys1.searchsorted(entry2 * size + state_tag[state2])
     scores2 = own2 / backoff1[state_tag[state2], entry_tag[entry2]] + scores1[vaguer]
-    hashed = table_of(
-        np.append(keys1, entry2 * size + state2) + 1,
-        np.log(np.append(scores1, scores2)).astype(np.float32),
-    )
-    backoff = np.log(backoff1[state_tag] * backoff2).astype(np.float32)
-    return Emissions(*hashed, np.log(by_shape).astype(np.float32), log_prior), backoff
+    parts = (np.append(scores1, scores2), by_shape, backoff1[state_tag] * backoff2)
+    return _WordScores(np.append(keys1, entry2 * size + state2), *map(np.log, parts))
 
 
 def _mixed(counts: Ints, prior: Floats, kappa: float) -> Floats:

@@ -93,12 +93,11 @@ def train(sentences: Iterable[TaggedSentence], order: int, progress: Progress) -
         entry_tag.astype(np.int16),
         entry_state.astype(np.int32),
         np.log(given_tag).astype(np.float32),
+        np.log(given_word.max(axis=1)[entry_word] / given_word[tried]).astype(np.float32),
         forms.shapes,
     )
-    emissions, backoff = smoothing.emissions(
-        steps, entry_tag, forms.shapes[entry_word], given_tag, tag_prior, order
-    )
-    transitions = smoothing.transitions(steps, backoff, order)
+    shapes = forms.shapes[entry_word]
+    transitions, emissions = smoothing.estimate(steps, entries, shapes, tag_prior, order)
     spelling = train_spelling(corpus.words, counts)
     meta = {
         "order": order,

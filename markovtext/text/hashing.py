@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.arrays import Ints, lengths, offsets
-from markovtext.kernels import kernel
-from markovtext.text.characters import code_points
+from markovtext.kernels import kernel, prefetch
+from markovtext.text.characters import code_points, pieces, text_of
 
 ROOT = 2**31 - 1
+AHEAD = 12  # how many look-ups before its own a key is expected
 _GOLDEN = -0x61C8864680B583EB  # 2**64 / φ as a signed number
 
 
@@ -23,6 +24,14 @@ class Spans(NamedTuple):
     starts: Ints
     ends: Ints
     codes: Ints
+
+    def chosen(self, which: Ints | slice) -> "Spans":
+        """Some of the words."""
+        return Spans(self.starts[which], self.ends[which], self.codes)
+
+    def strings(self) -> list[str]:
+        """The inverse of `spans_of`."""
+        return pieces(text_of(self.codes), self.starts, self.ends)
 
 
 class Trie(NamedTuple):
@@ -61,17 +70,38 @@ def table_of(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
     """A table of distinct keys, none of them 0, and the values in the order of its slots."""
     table, slots = np.zeros(2 * len(keys) + 1, np.int64), np.empty(len(keys), np.int64)
     _insert_keys(keys, table, slots)
-    placed = np.zeros(len(table), values.dtype)
+    placed = np.zeros((len(table), *values.shape[1:]), values.dtype)
     placed[slots] = values
     return table, placed
 
 
+def home_of(table: Ints, key: int) -> int:
+    """The slot where the search for `key` begins."""
+    return ((key * _GOLDEN >> 32) & 0xFFFFFFFF) * len(table) >> 32
+
+
+def expect(table: Ints, values: Ints, key: int) -> None:
+    """Start to load what a look-up of `key` will need. Waiting for memory is most of its cost."""
+    slot = home_of(table, key)
+    prefetch(table, slot)
+    prefetch(values, slot * (values.strides[0] // values.itemsize))
+
+
 def slot_of(table: Ints, key: int) -> int:
     """The slot that holds `key`, or the empty one where it would go."""
-    slot = ((key * _GOLDEN >> 32) & 0xFFFFFFFF) * len(table) >> 32
+    slot = home_of(table, key)
     while table[slot] != key and table[slot] != 0:
         slot = slot + 1 if slot + 1 < len(table) else 0
     return slot
+
+
+def expect_word(trie: Trie, codes: Ints, start: int, end: int) -> None:
+    """`expect` for the first nodes of a word, supposing that each is in its home slot."""
+    node = ROOT
+    for i in range(start, min(end, start + 3)):
+        key = (node + 1) << 21 | codes[i]
+        expect(trie.keys, trie.numbers, key)
+        node = home_of(trie.keys, key)
 
 
 def descend(trie: Trie, node: int, code: int) -> int:
@@ -95,6 +125,8 @@ def number_of(trie: Trie, codes: Ints, start: int, end: int) -> int:
 def _insert_words(numbers: Ints, spans: Spans, trie: Trie, firsts: Ints) -> int:
     distinct = 0
     for word in range(len(numbers)):
+        later = min(word + AHEAD, len(numbers) - 1)
+        expect_word(trie, spans.codes, spans.starts[later], spans.ends[later])
         node = ROOT
         for i in range(spans.starts[word], spans.ends[word]):
             key = (node + 1) << 21 | spans.codes[i]
@@ -111,6 +143,8 @@ def _insert_words(numbers: Ints, spans: Spans, trie: Trie, firsts: Ints) -> int:
 @kernel(cost=2.0)
 def _look_up(numbers: Ints, spans: Spans, trie: Trie) -> None:
     for word in range(len(numbers)):
+        later = min(word + AHEAD, len(numbers) - 1)
+        expect_word(trie, spans.codes, spans.starts[later], spans.ends[later])
         numbers[word] = number_of(trie, spans.codes, spans.starts[word], spans.ends[word])
 
 
