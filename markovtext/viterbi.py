@@ -12,7 +12,7 @@ import numpy as np
 
 from markovtext.arrays import Floats, Ints, offsets
 from markovtext.errors import NoPathError
-from markovtext.kernels import kernel
+from markovtext.kernels import kernel, prefetch
 
 IMPOSSIBLE = -math.inf
 
@@ -147,7 +147,8 @@ def _deltas(trellis: Trellis, symbols: Ints) -> Floats:
 
 def _decode(trellis: Trellis, symbols: Ints, bounds: Ints, delta: Floats) -> tuple[Ints, Floats]:
     states, scores = np.empty(len(symbols), np.int64), np.zeros(len(bounds) - 1)
-    failed = _viterbi(trellis, symbols, bounds, delta, states, scores)
+    best = np.empty(len(trellis.start))
+    failed = _viterbi(trellis, symbols, bounds, delta, states, scores, best)
     if failed >= 0:
         step = int(np.argmax(delta.max(axis=1) == IMPOSSIBLE))
         raise NoPathError("no path is possible", int(bounds[failed]) + step)
@@ -161,7 +162,13 @@ def _greater(a: float, b: float) -> float:
 
 @kernel(cost=lambda trellis, symbols, *_: 0.2 * len(symbols) * trellis.transition.size)
 def _viterbi(
-    trellis: Trellis, symbols: Ints, bounds: Ints, delta: Floats, path: Ints, scores: Floats
+    trellis: Trellis,
+    symbols: Ints,
+    bounds: Ints,
+    delta: Floats,
+    path: Ints,
+    scores: Floats,
+    best: Floats,
 ) -> int:
     """δ_t(j) = max_i δ_{t-1}(i) a_ij · b_j(o_t). Returns the first sequence with no path, or -1."""
     start, transition, emission = trellis
@@ -181,8 +188,9 @@ def _viterbi(
                 for j in range(states):
                     one = _greater(a + transition[i, j], b + transition[k, j])
                     other = _greater(c + transition[m, j], d + transition[n, j])
-                    best = _greater(one, other) + emission[symbol, j]
-                    delta[t, j] = _greater(delta[t, j], best) if i else best
+                    best[j] = _greater(best[j], _greater(one, other)) if i else _greater(one, other)
+            for j in range(states):
+                delta[t, j] = best[j] + emission[symbol, j]
         state = 0
         for j in range(states):
             state = j if delta[steps - 1, j] > delta[steps - 1, state] else state
@@ -190,6 +198,8 @@ def _viterbi(
         if scores[sequence] == IMPOSSIBLE:
             return sequence
         for t in range(steps - 1, 0, -1):  # ψ, only along the best path: which state gave this δ?
+            for i in range(0, states, 8):
+                prefetch(delta, (t - 8) * states + i)
             i, emitted = 0, emission[symbols[begin + t], state]
             while delta[t - 1, i] + transition[i, state] + emitted < delta[t, state]:
                 i += 1
