@@ -14,16 +14,16 @@ _TEXT_NAMES = {
     *("text", "content", "body", "article", "sentence", "review", "comment", "title", "headline"),
     *("正文", "内容", "文本", "句子", "评论", "标题", "新闻", "內容", "標題"),
 }
-_NOT_WORDS = re.compile(r"\s*(?:(?:\w+://|www\.)\S*|[\d\s年月日时分秒TZ:/.,+\-]*)\s*")
+_NOT_WORDS = re.compile(r"(?:\w+://|www\.)\S*|[\d\s年月日时分秒TZ:/.,+\-]*")
 _WORD = re.compile(r"[A-Za-z]+(?= )|(?<= )[A-Za-z]+|[^\x00-\x7f\W]")
-_HIDDEN = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
+_HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>", re.S | re.I)
 _BLOCK = re.compile(
     r"</?(?:p|br|div|li|[uo]l|h[1-6r]|t[rdh]|table|tbody|section|article|blockquote|figure"
     r"|figcaption|center|pre|html|head|body|title)(?:[\s/][^<>]*)?>",
     re.IGNORECASE,
 )
 _INLINE = re.compile(
-    r"</?(?:a|b|i|u|em|strong|span|font|img|su[bp]|code)>|<\w+\s+[^<>=]+=[^<>]*>", re.I
+    r"</?(?:a|b|i|u|em|strong|span|font|img|su[bp]|code)>|<\w+\s[^<>=]++=[^<>]*>", re.I
 )
 _ANY_TAG = re.compile(r"<[/!?]?[A-Za-z\[][^<>]*>")
 _ENTITY = re.compile(r"&#?\w+;")
@@ -36,7 +36,7 @@ def looks_like_name(cell: str) -> bool:
 
 def is_figure(cell: str) -> bool:
     """Whether a cell is a number, a date, a URL or empty."""
-    return bool(_NOT_WORDS.fullmatch(cell))
+    return bool(_NOT_WORDS.fullmatch(cell.strip()))
 
 
 def wordiness(values: Sequence[str]) -> float:

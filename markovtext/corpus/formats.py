@@ -39,21 +39,19 @@ def format_of(source: Source, reading: Reading, expect_tags: bool | None) -> str
         return "json"
     if _MARKUP.match(start):
         return "markup"
-    if (
-        expect_tags is not False
-        and not reading.field
-        and (found := _tagged(head, bool(expect_tags)))
-    ):
+    may_have_tags = expect_tags is not False and not reading.field and source.suffix != "csv"
+    if may_have_tags and (found := tagged_format(head, bool(expect_tags))):
         return found
     if source.suffix in ("csv", "tsv") or _is_table(head, bool(reading.field)):
         return "table"
     return "text"
 
 
-def _tagged(head: list[str], expected: bool) -> str | None:
+def tagged_format(head: list[str], expected: bool) -> str | None:
+    """Which of `TAGGED` these first lines are in, if any."""
     body = [line for line in head if not line.startswith("#")]
     if not body or _CONLLU.match(body[0]):
-        return "conllu" if body or head[0].startswith(("# sent_id", "# text")) else None
+        return "conllu" if body or "".join(head).startswith(("# sent_id", "# text")) else None
     tokens = [token for line in body for token in line.split()[:200]]
     for name, pattern in _TOKENS.items():
         if sum(map(bool, map(pattern.fullmatch, tokens))) >= 0.6 * len(tokens):
@@ -89,7 +87,7 @@ def _is_table(head: list[str], has_field: bool) -> bool:
     return False
 
 
-def is_word_table(source: Source) -> bool:
+def is_word_table(source: Source, expected: bool) -> bool:
     """Whether a table has a word and its tag in each row."""
     rows = [re.sub(r'"?[,;]"?(?=[^,;]+$)', "\t", line).strip('"') for line in source.head()]
-    return _tagged(rows, expected=True) == "columns"
+    return tagged_format(rows, expected) == "columns"

@@ -11,6 +11,8 @@ from markovtext.corpus.sources import Paths, Reading, Source, sources
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.parallel import batches
 
+_BATCH = 1 << 17  # characters
+
 
 def read_texts(
     paths: Paths,
@@ -22,14 +24,14 @@ def read_texts(
     notify: Notify = ignore,
 ) -> Iterator[str | list[str]]:
     """The texts in files, folders and archives. A tagged sentence comes as a list of its words."""
-    from markovtext.corpus import dumps, formats, tagged
+    from markovtext.corpus import tagged
 
     reading = Reading(encoding, field, input_format, skip_damaged, notify)
 
     def texts(source: Source) -> Iterator[str | list[str]]:
-        form = formats.format_of(source, reading, expect_tags=None)
-        if form not in formats.TAGGED:
-            return source.lines() if form == "text" else dumps.texts(source, form, reading)
+        source, form = _unwrapped(source, reading, expect_tags=None)
+        if form == "text":
+            return source.lines()
         notify(f"{source.name}: read as a tagged corpus ({form}), without its tags")
         sentences = tagged.sentences(enumerate(source.lines(), 1), form, source.name, "none")
         return ([word for word, _ in sentence] for sentence in sentences)
@@ -48,21 +50,14 @@ def read_tagged(
     notify: Notify = ignore,
 ) -> Iterator[list[tuple[str, str]]]:
     """The sentences of tagged corpora, as (word, tag). `tags` picks CoNLL-U's "upos" or "xpos"."""
-    from markovtext.corpus import dumps, formats, tables, tagged
+    from markovtext.corpus import tagged
 
     limits.one_of("tags", tags or "upos", ("upos", "xpos"))
     reading = Reading(encoding, field, input_format, skip_damaged, notify)
 
     def sentences(source: Source) -> Iterator[list[tuple[str, str]]]:
-        form = formats.format_of(source, reading, expect_tags=True)
-        if form not in ("text", *formats.TAGGED):  # the tagged text is inside a dump
-            if form == "table" and not field and formats.is_word_table(source):
-                lines = ("\t".join(cells) for _, cells in tables.rows_of(source))
-            else:
-                lines = (text for text in dumps.texts(source, form, reading))
-            source = Source(source.name, (line + "\n" for line in lines))
-            form = formats.format_of(source, Reading(), expect_tags=True)
-        if form not in formats.TAGGED and source.head():
+        source, form = _unwrapped(source, reading, expect_tags=True)
+        if form == "text" and source.head():
             raise InputError(
                 f"{source.name} is not tagged: a tagger needs word/tag text, CoNLL-U, or a word "
                 "and its tag on each line"
@@ -81,16 +76,30 @@ def read_queries(paths: Paths, reading: Reading) -> Iterator[list[str]]:
 
             form = formats.format_of(source, reading, expect_tags=False)
         if form in ("json", "table", "sogou", "markup"):
-            yield from batches(dumps.texts(source, form, reading), 1 << 17)
+            yield from batches(dumps.texts(source, form, reading), _BATCH)
         else:
             yield from source.batches
 
 
 def is_tagged(paths: Paths, reading: Reading) -> bool:
     """Whether the first file is a tagged corpus. A stream cannot be read twice, so it is not."""
-    from markovtext.corpus import formats
-
     quiet = replace(reading, notify=ignore)
     for source in sources([p for p in expanded(paths) if isfile(p) or isdir(p)], quiet):
-        return formats.format_of(source, quiet, expect_tags=None) in formats.TAGGED
+        return _unwrapped(source, quiet, expect_tags=None)[1] != "text"
     return False
+
+
+def _unwrapped(source: Source, reading: Reading, expect_tags: bool | None) -> tuple[Source, str]:
+    """The file or, of a dump, the text in it; and its format, which is "text" or a tagged one."""
+    from markovtext.corpus import dumps, formats, tables
+
+    form, expected = formats.format_of(source, reading, expect_tags), bool(expect_tags)
+    if form in ("text", *formats.TAGGED):
+        return source, form
+    if form == "table" and not reading.field and formats.is_word_table(source, expected):
+        rows = ("\t".join(cells) + "\n" for _, cells in tables.rows_of(source))
+        return Source(source.name, rows), "columns"
+    texts = batches(dumps.texts(source, form, reading), _BATCH)
+    inner = Source(source.name, ("\n".join(batch) + "\n" for batch in texts))
+    found = formats.tagged_format(inner.head(), expected)
+    return inner, found if found and (expected or found != "columns") else "text"

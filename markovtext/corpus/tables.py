@@ -23,7 +23,9 @@ def rows_of(source: Source) -> Iterator[Row]:
         return islice(_rows(source.lines(), declared[1]), 1, None)
 
     def evenness(delimiter: str) -> float:
-        width, share = _usual_width(_rows(head, delimiter))
+        # The head may end inside a quoted cell: then close that, and leave its row out.
+        whole_rows = list(_rows([*head, '"'], delimiter))[:-1]
+        width, share = _usual_width(whole_rows or _rows(head, delimiter))
         return share * (width > 1) * (1.25 if delimiter == "\t" else 1)
 
     delimiters = "\t" if source.suffix == "tsv" and "\t" in "".join(head) else "\t,;"

@@ -12,7 +12,7 @@ Sentence = list[tuple[str, str]]
 Lines = Iterable[tuple[int, str]]
 
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
-_COMPOUND_END = re.compile(r"(/[A-Za-z]+)(?:\]/?[A-Za-z]*|\s+\][A-Za-z]+)+(?!\S)")
+_COMPOUND_END = re.compile(r"(/[A-Za-z]+)(?:\]/?[A-Za-z]*|\s+\][A-Za-z]+){1,4}(?!\S)")
 _COMPOUND_START = re.compile(r"(?<!\S)\[(?=\S+/)(?!/[^/\s]*(?!\S))")
 _HEADER = re.compile(
     r"(?:word|token|form|词语?|单词)\s+(?:tag|u?pos|label|词性|标记)", re.IGNORECASE
