@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints, group
+from markovtext.arrays import Bools, Floats, Ints, group
 from markovtext.kernels import kernel, prefetch
-from markovtext.tagger.features import MOST_FEATURES, SYMBOL, features, shape_of
+from markovtext.tagger.features import MOST_FEATURES, SHAPES, SYMBOL, features, shape_of
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.units import Spelled
 from markovtext.text.hashing import AHEAD, expect, slot_of, table_of
@@ -18,6 +18,7 @@ _PASSES = 3
 _RATE = 0.13
 _SHARPNESS = 1.3  # makes up for weights that stopped short
 _LEAST_USES = 2  # of a feature that is kept
+_SCARCE = 0.002  # a shape's share of the corpus
 
 
 class Guesser(NamedTuple):
@@ -27,6 +28,7 @@ class Guesser(NamedTuple):
     rows: Ints
     weights: Floats  # (features + 1, T), with T padded to whole vector registers
     symbols: Floats  # (T,) the answer for punctuation and emoji, whose forms teach nothing
+    scarce: Bools  # (shapes,) too rare for their contexts to teach anything, as Latin in Chinese
 
 
 class Forms(NamedTuple):
@@ -50,10 +52,10 @@ def guess(guesser: Guesser, forms: Forms) -> Floats:
     scores = np.zeros((len(forms.shapes), guesser.weights.shape[1]), np.float32)
     _add_weights(forms.keys, forms.bounds, guesser, scores, np.empty_like(forms.keys))
     scores = scores[:, : len(guesser.symbols)]
-    scores = np.exp(scores - scores.max(axis=1, keepdims=True)).astype(np.float32, copy=False)
-    scores /= scores.sum(axis=1, keepdims=True)
-    scores[forms.shapes == SYMBOL] = guesser.symbols
-    return scores
+    chances: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    chances[forms.shapes == SYMBOL] = guesser.symbols
+    return chances
 
 
 def train_guesser(forms: Forms, tag_counts: Floats) -> Guesser:
@@ -75,9 +77,10 @@ def train_guesser(forms: Forms, tag_counts: Floats) -> Guesser:
     by_symbols = (by_symbols if symbols.any() else targets[examples].sum(axis=0)) ** 2
     keys, placed = table_of(distinct[kept], rows[kept])
     weights = np.pad(weights, [(0, 0), (0, -weights.shape[1] % 16)])
-    return Guesser(
-        keys, placed, weights * _SHARPNESS, (by_symbols / by_symbols.sum()).astype(np.float32)
-    )
+    answer = (by_symbols / by_symbols.sum()).astype(np.float32)
+    shares = np.bincount(forms.shapes, counts, SHAPES) / counts.sum()
+    scarce = (shares > 0) & (shares < _SCARCE)
+    return Guesser(keys, placed, weights * _SHARPNESS, answer, scarce)
 
 
 @kernel(cost=60.0)

@@ -16,6 +16,7 @@ from markovtext.tagger.guesser import forms_of, guess
 from markovtext.tagger.parameters import Emissions, Entries, Parameters, Transitions
 from markovtext.tagger.proposals import Words
 from markovtext.tagger.units import Spelled, Units
+from markovtext.text.characters import EMOJI
 from markovtext.text.hashing import AHEAD, expect, slot_of
 
 FREE, ANY_ONE = -1, -2  # in place of a tag that a word must take
@@ -68,13 +69,17 @@ class _Guesses(NamedTuple):
 
 def build(model: Parameters, text: Spelled, units: Units, words: Words, forced: Ints) -> Lattice:
     """`forced` gives for each unit the tag that it must take, or FREE, or ANY_ONE."""
-    entries, tags = model.entries, len(model.emissions.tag_prior)
+    entries = model.entries
+    new_emoji = (words.number < 0) & (text.kinds[units.starts[words.first]] == EMOJI)
+    words.number[new_emoji] = model.lexicon.emoji
     known = (words.number >= 0) & (words.number < len(entries.shape))
     new = np.flatnonzero(~known)
     forms = forms_of(
         text, units.starts[words.first[new]], units.ends[words.stop[new] - 1], model.lexicon
     )
     probability = guess(model.guesser, forms)
+    scarce = model.guesser.scarce[forms.shapes, None]
+    probability[scarce & (probability < probability.max(axis=1, keepdims=True))] = 0
     guesses = _Guesses(probability, log(probability) - model.emissions.tag_prior, forms.shapes)
 
     numbers = words.number[known]

@@ -6,6 +6,7 @@ import numpy as np
 
 from markovtext.arrays import Floats, Ints, group, lengths
 from markovtext.text import engines, script
+from markovtext.text.characters import EMOJI, kind_of
 from markovtext.text.hashing import Trie, number_words, spans_of
 
 _ENOUGH_LISTED = 200  # with fewer of the corpus's words in the dictionary, it teaches nothing
@@ -20,12 +21,15 @@ class Lexicon(NamedTuple):
     main_tag: Ints  # (corpus words,) the commonest tag of each
     listing: Ints  # (words,) in the dictionary: part of speech << 3 | frequency band; or 0
     prior: Floats  # (words,) log P(word)
+    emoji: Ints  # (1,) the word that stands in for a new emoji: the commonest one, or "!", or -1
 
 
 def build_lexicon(words: list[str], counts: Ints, main_tag: Ints, written_in: str) -> Lexicon:
     """From the corpus's distinct words and their counts."""
     known, total = len(words), counts.sum()
     prior = np.log(counts / total)
+    stand_ins = [i for i, word in enumerate(words) if kind_of(word[0]) == EMOJI or word == "!"]
+    emoji = np.array([max(stand_ins, key=lambda i: (words[i] != "!", counts[i]), default=-1)])
     if written_in != "other" and known >= _ENOUGH_LISTED:
         listed, frequencies, parts = engines.dictionary()
         if written_in == "traditional":
@@ -45,6 +49,6 @@ def build_lexicon(words: list[str], counts: Ints, main_tag: Ints, written_in: st
             expected = (once + 0.1) / (np.bincount(alike, ~seen) + 5) * _LISTED_WEIGHT
             prior = np.append(prior, np.zeros(len(firsts) - known))
             prior[numbers[~seen]] = np.log(expected.clip(max=0.5) / total)[alike[~seen]]
-            return Lexicon(trie, main_tag, listing, prior.astype(np.float32))
+            return Lexicon(trie, main_tag, listing, prior.astype(np.float32), emoji)
     trie = number_words(spans_of(words))[0]
-    return Lexicon(trie, main_tag, np.zeros(known, np.int16), prior.astype(np.float32))
+    return Lexicon(trie, main_tag, np.zeros(known, np.int16), prior.astype(np.float32), emoji)

@@ -94,7 +94,7 @@ def _propose(
         if units.joins[first]:
             onward[first] = goes_on(spelling, symbol, symbol_of(text, units.starts[first + 1]))
         node, spelt = ROOT, spelling.begins[symbol] - _NEW_COST
-        chinese, jieba = True, hints[units.starts[first]] > 0
+        chinese, jieba, hopeless = True, hints[units.starts[first]] > 0, -_HOPELESS
         for last in range(first, min(first + _LONGEST, size)):
             start, end = units.starts[last], units.ends[last]
             for i in range(start, end):
@@ -123,7 +123,9 @@ def _propose(
                 break
             spelt += onward[last]
             jieba = jieba and not agreed
-            chinese = chinese and spelt > -_HOPELESS
+            if dot:  # each part of a foreign name may be as odd as a whole word
+                hopeless = spelt - _HOPELESS
+            chinese = chinese and spelt > hopeless
             if node < 0 and not chinese and not jieba:
                 break
         graph.first[size - first + 1] = arcs

@@ -147,8 +147,8 @@ def _transitions(steps: Steps, order: int) -> tuple[Ints, Floats]:
         prior = _both(at(tag_state, state_tag[a], b), at(state_tags, a, state_tag[b]), shared)
         level(a, b, _mixed(counts, prior, _STATES), (a >= width) & (b >= width))
 
-    contexts, estimates = zip(*levels, strict=True)
-    return np.concatenate(contexts), np.log(np.concatenate(estimates, dtype=np.float32))
+    contexts, rows = zip(*levels, strict=True)
+    return np.concatenate(contexts), np.log(np.concatenate(rows, dtype=np.float32))
 
 
 class _WordScores(NamedTuple):

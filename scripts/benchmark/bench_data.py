@@ -11,7 +11,7 @@ Tagged = list[list[tuple[str, str]]]
 
 
 class Data:
-    """Each input is made when first asked for. The corpus's last lines are left for a final test."""
+    """Each input is made when first asked for. The corpus's last lines are left alone."""
 
     def __init__(self, folder: Path, treebanks: Path | None) -> None:
         self.folder, self._treebanks = folder, treebanks
