@@ -1,0 +1,73 @@
+import io
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+from samples import CORPORA
+
+from markovtext import NgramModel, Tagger, read_tagged, read_texts
+from markovtext.cli import main
+from markovtext.corpus import builtin
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MARKOVTEXT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run a command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
+        return Result(main(list(map(str, arguments))), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def people_daily():
+    """Train and dev. The lines after them are a final test, which nothing here looks at."""
+    sentences = list(builtin.sentences())
+    return sentences[:15587], sentences[15587:17535]
+
+
+@pytest.fixture(scope="session")
+def news():
+    return NgramModel.builtin()
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return Tagger.builtin()
+
+
+@pytest.fixture(scope="session")
+def small_models(tmp_path_factory):
+    """The files of an n-gram model and a tagger, trained on the samples."""
+    folder = tmp_path_factory.mktemp("models")
+    NgramModel.train(read_texts(CORPORA / "news.txt")).save(folder / "ngram.mt")
+    Tagger.train(read_tagged(CORPORA / "tagged.txt")).save(folder / "tagger.mt")
+    return folder / "ngram.mt", folder / "tagger.mt"

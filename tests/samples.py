@@ -1,0 +1,27 @@
+"""Inputs that several tests share."""
+
+import random
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+CORPORA = ROOT / "corpora"
+NEWS = (CORPORA / "news.txt").read_text("utf-8").splitlines()
+TAGGED = [
+    [tuple(token.rsplit("/", 1)) for token in line.split()]
+    for line in (CORPORA / "tagged.txt").read_text("utf-8").splitlines()
+]
+
+
+def random_corpus(seed, words="abcdef", sentences=40):
+    """Lines of words with spaces between, the first words commonest."""
+    draw = random.Random(seed)
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    return [" ".join(draw.choices(words, weights, k=draw.randint(1, 7))) for _ in range(sentences)]
+
+
+def saved(model):
+    """The bytes of a model's file."""
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder) / "model.mt")
+        return (Path(folder) / "model.mt").read_bytes()

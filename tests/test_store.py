@@ -1,0 +1,103 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from samples import NEWS, ROOT, TAGGED, saved
+
+from markovtext import InputError, ModelError, NgramModel, Tagger, store
+from markovtext.corpus import builtin
+
+SMALL = store.Stored("ngram", {"名": 1}, {"a": np.arange(12).reshape(3, 4).T, "none": np.empty(0)})
+
+
+def test_arrays_come_back_whatever_their_layout(tmp_path):
+    store.save(tmp_path / "m", SMALL)
+    loaded = store.load(tmp_path / "m")
+    assert loaded[:2] == SMALL[:2]
+    assert all(np.array_equal(loaded.arrays[name], array) for name, array in SMALL.arrays.items())
+
+
+def test_every_flipped_bit_and_every_truncation_is_refused(tmp_path):
+    path = tmp_path / "m"
+    store.save(path, SMALL)
+    whole = path.read_bytes()
+    for i in range(len(whole)):
+        flips = [whole[:i] + bytes([whole[i] ^ 1 << bit]) + whole[i + 1 :] for bit in range(8)]
+        for broken in (whole[:i], *(flips if i < 32 else flips[:1])):
+            path.write_bytes(broken)
+            with pytest.raises(ModelError):
+                store.load(path)
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "FORMAT", store.FORMAT + 1)
+        store.save(tmp_path / "m", SMALL)
+    with pytest.raises(ModelError, match="upgrade markovtext"):
+        store.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_save_leaves_the_old_model_and_no_litter(tmp_path, monkeypatch, failure):
+    (tmp_path / "m").write_bytes(old := saved(NgramModel.train(NEWS)))
+
+    def fail(_):
+        raise failure
+
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises((InputError, KeyboardInterrupt)):
+        store.save(tmp_path / "m", SMALL)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [old]
+
+
+def test_a_kill_while_saving_leaves_the_old_model(tmp_path):
+    store.save(tmp_path / "m", SMALL)
+    old = (tmp_path / "m").read_bytes()
+    code = "import os; from markovtext import store; os.fsync = lambda _: os._exit(9); "
+    code += "store.save('m', store.Stored('ngram', {}, {}))"
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 9
+    assert (tmp_path / "m").read_bytes() == old
+
+
+def test_the_same_input_gives_the_same_bytes_in_another_process_and_when_interpreted(tmp_path):
+    for kind, corpus, model in (
+        ("ngram", "news.txt", NgramModel.train(NEWS)),
+        ("tagger", "tagged.txt", Tagger.train(TAGGED)),
+    ):
+        command = ["train", kind, ROOT / "corpora" / corpus, "-o", tmp_path / kind]
+        subprocess.run([sys.executable, "-m", "markovtext", *command], check=True)
+        assert (tmp_path / kind).read_bytes() == saved(model)
+
+
+def test_models_can_be_sent_to_other_processes(small_models):
+    ngrams, tagger = NgramModel.load(small_models[0]), Tagger.load(small_models[1])
+    assert pickle.loads(pickle.dumps(ngrams)).suggest("经济") == ngrams.suggest("经济")
+    assert pickle.loads(pickle.dumps(tagger)).tag("我爱上海") == tagger.tag("我爱上海")
+
+
+def test_a_damaged_cache_is_rebuilt_and_an_unwritable_one_is_done_without(tmp_path, monkeypatch):
+    monkeypatch.setenv("MARKOVTEXT_CACHE", str(tmp_path))
+    notes = []
+    for damage in (True, False, False):
+        assert builtin.cached("ngram", lambda: SMALL, notes.append).meta == SMALL.meta
+        (path,) = tmp_path.iterdir()
+        path.write_bytes(path.read_bytes()[: -1 if damage else None])
+    assert len(notes) == 2
+    assert "study and research" in notes[0]
+    monkeypatch.setenv("MARKOVTEXT_CACHE", str(path / "below-a-file"))
+    assert builtin.cached("ngram", lambda: SMALL, notes.append).meta == SMALL.meta
+    assert "MARKOVTEXT_CACHE" in notes[-1]
+
+
+def test_models_saved_in_format_1_still_open():
+    """Never make these files anew: a new format gets new ones beside them."""
+    ngrams = NgramModel.load(ROOT / "tests/fixtures/format-1-ngram.mt")
+    assert ngrams.suggest("经济", 1)[0].word == "发展"
+    assert ngrams.score("区块链改变了我们。").log10 == pytest.approx(-7.080982, abs=1e-5)
+    assert saved(NgramModel.merge([ngrams])) == saved(NgramModel.train(NEWS, user_dict=["区块链"]))
+    tagger = Tagger.load(ROOT / "tests/fixtures/format-1-tagger.mt")
+    tokens = tagger.tag("我们研究区块链的发展。")
+    assert [token.tag for token in tokens] == ["r", "v", "nz", "u", "vn", "w"]
