@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from markovtext import limits
 from markovtext.errors import InputError, Progress
 from markovtext.ngram import scoring
 from markovtext.ngram.estimate import Estimate
@@ -90,8 +91,11 @@ def _sentences(
 def _guess(predictor: Predictor, words: list[str], scored: list[bool], tally: Counter[str]) -> None:
     """Predict each word from the whole words before it."""
     ids = list(map(predictor.id_of, words))
-    for context, word, counts in zip(predictor.read(ids)[0], ids, scored, strict=False):
-        if counts:
+    for i, (context, word) in enumerate(zip(predictor.read(ids)[0], ids, strict=False)):
+        if scored[i]:
+            if context.last == UNKNOWN:  # `suggest` cuts an unknown last word again
+                pieces = map(predictor.id_of, predictor.model.vocabulary.known_pieces(words[i - 1]))
+                context = predictor.read([*ids[max(i - limits.ORDER, 0) : i - 1], *pieces])[0][-1]
             shown = predictor.likeliest(context, _SHOWN, WORD)[0].tolist()
             tally["words"] += 1
             tally["first"] += shown[:1] == [word]

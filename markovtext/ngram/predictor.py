@@ -64,7 +64,7 @@ class Predictor:
         """The probability of each word."""
         result = table.chances(self.model.table, context.state, self.for_model(ids))
         if memory := self.memory:
-            share, added = memory.mixture(context.before, context.last)
+            share, added = memory.mixture(context)
             at = memory.ids[:-1].searchsorted(ids)
             result *= share * (ids < len(self._words))
             result += added[at] * (memory.ids[at] == ids)

@@ -47,13 +47,12 @@ def test_with_recency_they_equal_a_scan_too(pair):
         context = ("", "<s>", *text.split())
         chances = {word: oracle.next(text.split(), word) for word in oracle.words}
         theta = 4 * (1 + 1e6 * alone(context[-1].replace("<s>", "</s>"))) ** 0.22
-        for n, (strength, half) in enumerate([(500, 40), (theta, 200), (1.8, 200)]):
+        for n, (strength, half) in enumerate([(200, 40), (theta, 200), (1.8, 200)]):
             uses = Counter()
             for i, word in enumerate(stream):
                 if word != "<s>" and (*stream[max(i - n, 0) : i],) == context[len(context) - n :]:
-                    uses[word] += (
-                        half / (half + len(stream) - i) / (1 if n else 1 + alone(word) * 1000)
-                    )
+                    fit = oracle.next(text.split(), word) / oracle._given((), word)
+                    uses[word] += half / (half + len(stream) - i) * (1 if n else fit**0.5)
             chances = {
                 w: (uses[w] + strength * chances.get(w, 0)) / (uses.total() + strength)
                 for w in [*oracle.words, "欧阳"]
