@@ -97,7 +97,7 @@ def _answers(tables: str) -> Callable[[Callable[..., Answer]], click.Command]:
             options.source,
             options.plot,
             click.option("--trace", is_flag=True, help=f"Print the tables {', '.join(tables)}."),
-            click.argument("symbols", metavar="[SYMBOL]...", nargs=-1),
+            click.argument("symbols", metavar="[SYMBOL]...", nargs=-1, type=options.typed),
             name,
         ):
             command = option(command)
@@ -314,7 +314,10 @@ def sample(
     help="Transitions to make.",
 )
 @click.option(
-    "--start", metavar="STATE", help="Begin in this state.  [default: the start distribution]"
+    "--start",
+    type=options.typed,
+    metavar="STATE",
+    help="Begin in this state.  [default: the start distribution]",
 )
 @options.as_json
 @options.reads_files

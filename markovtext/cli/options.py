@@ -1,5 +1,6 @@
 """The options that commands share, and what they lead to."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import wraps
@@ -18,10 +19,23 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", "NgramModel", "Tagger")
 Command = Callable[..., None]
 
+
+def typed(value: str) -> str:
+    """An argument that is text. Where the locale could not decode it, it is taken as UTF-8."""
+    try:
+        return (
+            os.fsencode(value).decode() if any("\udc80" <= c <= "\udcff" for c in value) else value
+        )
+    except UnicodeError:
+        raise click.BadParameter(
+            "it is not UTF-8: put it in a file, and read that with -i"
+        ) from None
+
+
 FILE = click.Path(readable=False)  # checked where it is read, with a better message
 SEED = click.IntRange(0, 2**128)
 
-text = click.argument("text", required=False)
+text = click.argument("text", required=False, type=typed)
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
 source = click.option(
     "-i", "--input", "source", type=FILE, metavar="FILE", help="Answer each line of FILE."
@@ -76,7 +90,11 @@ def reads_files(command: Command) -> Command:
         "--encoding", metavar="NAME", help="Of the input, such as gb18030.  [default: detected]"
     )
     @click.option(
-        "--field", metavar="NAME", multiple=True, help="The text field of JSON, CSV or TSV input."
+        "--field",
+        type=typed,
+        metavar="NAME",
+        multiple=True,
+        help="The text field of JSON, CSV or TSV input.",
     )
     @click.option(
         "--input-format",

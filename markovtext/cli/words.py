@@ -188,7 +188,7 @@ def score(text: str | None, model: str, source: str | None, json: bool, reading:
 
 
 @click.command()
-@click.argument("word", required=False)
+@click.argument("word", required=False, type=options.typed)
 @options.model
 @options.as_json
 def counts(word: str | None, model: str, json: bool) -> None:

@@ -89,5 +89,5 @@ def _is_table(head: list[str], has_field: bool) -> bool:
 
 def is_word_table(source: Source, expected: bool) -> bool:
     """Whether a table has a word and its tag in each row."""
-    rows = [re.sub(r'"?[,;]"?(?=[^,;]+$)', "\t", line).strip('"') for line in source.head()]
+    rows = [re.sub(r'"?[,;\t]"?(?=[^,;\t]+$)', "\t", line).strip('"') for line in source.head()]
     return tagged_format(rows, expected) == "columns"

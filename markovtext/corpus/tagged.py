@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby, islice
 
 from markovtext.corpus.sources import visible
 from markovtext.errors import InputError
@@ -14,6 +14,7 @@ Lines = Iterable[tuple[int, str]]
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
 _COMPOUND_END = re.compile(r"(/[A-Za-z]+)(?:\]/?[A-Za-z]*|\s+\][A-Za-z]+){1,4}(?!\S)")
 _COMPOUND_START = re.compile(r"(?<!\S)\[(?=\S+/)(?!/[^/\s]*(?!\S))")
+_QUOTED = re.compile('"(?:[^"]|"")+"')
 _HEADER = re.compile(
     r"(?:word|token|form|词语?|单词)\s+(?:tag|u?pos|label|词性|标记)", re.IGNORECASE
 )
@@ -53,20 +54,43 @@ def _blocks(lines: Lines) -> Iterator[Lines]:
     return (block for filled, block in groupby(lines, lambda item: bool(item[1].strip())) if filled)
 
 
+def _cells(line: str) -> list[str]:
+    line = line.strip()
+    cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None) if cell.strip()]
+    # A spreadsheet may quote any cell. A lone " is a word or a tag, so no CSV reader will do.
+    return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+
+
 def _columns(lines: Lines, name: str) -> Iterator[Sentence]:
-    for block in _blocks(lines):
+    rest = iter(lines)
+    head = list(islice(rest, 200))
+    for at, (_, line) in enumerate(head[:5]):
+        if _HEADER.fullmatch(" ".join(_cells(line)[:2])):
+            head = head[at + 1 :]  # and any title above it goes too
+            break
+    _check_columns(head, name)
+    for block in _blocks(chain(head, rest)):
         sentence = []
         for number, line in block:
-            cells = line.strip().split("\t") if "\t" in line.strip() else line.split()
-            cells = [cell.strip() for cell in cells if cell.strip()]
-            comment = line.startswith("#") and "\t" not in line and len(cells) != 2
-            if comment or (number == 1 and _HEADER.fullmatch(line.strip())):
+            cells = _cells(line)
+            if line.startswith("#") and "\t" not in line and len(cells) != 2:
                 continue
             if len(cells) < 2:
                 raise _untagged(name, number, cells[0])
             sentence.append((cells[0], cells[1]))
         if sentence:
             yield sentence
+
+
+def _check_columns(head: list[tuple[int, str]], name: str) -> None:
+    """Refuse a title that would pass for a word and its tag, and columns in the wrong order."""
+    rows = [(number, line.strip()) for number, line in head if line.strip()[:1] not in ("", "#")]
+    tabbed = ["\t" in line for _, line in rows]
+    if any(tabbed) and not tabbed[0]:
+        raise _untagged(name, *rows[0], ": if it is a title, remove it")
+    pairs = [cells for _, line in rows if len(cells := _cells(line)) > 1]
+    if len({cells[1] for cells in pairs}) > 10 + 2 * len({cells[0] for cells in pairs}):
+        raise InputError(f"{name} seems to have its tags first: put the word in the first column")
 
 
 def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:

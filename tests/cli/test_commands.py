@@ -216,6 +216,19 @@ def test_lines_are_answered_as_they_arrive_in_utf8_and_ctrl_c_is_quiet(small_mod
         assert (process.wait(), process.stderr.read().strip()) == (130, b"")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="arguments are bytes only on POSIX")
+def test_an_argument_is_utf8_where_the_locale_is_ascii(small_models):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    good, bad = (
+        subprocess.run(
+            [*PROGRAM, "tag", "-m", small_models[1], text], env=ascii_only, capture_output=True
+        )
+        for text in ("我爱北京".encode(), "我爱北京".encode("gbk"))
+    )
+    assert good.stdout.decode() == "我/r 爱/v 北京/ns\n"
+    assert (bad.returncode, b"not UTF-8" in bad.stderr) == (2, True)
+
+
 @pytest.mark.usefixtures("news")
 def test_a_closed_pipe_is_quiet():
     with subprocess.Popen(

@@ -141,6 +141,8 @@ TAGGED_FORMS = {
     .replace("新/a 的/u", "[新/a 的/u]/nz"),
     "underscore.txt": inline("_"),
     "columns.tsv": columns("\t"),
+    "quoted.tsv": table((row for s in TAGGED for row in [*s, ()]), "\t", quoting=csv.QUOTE_ALL),
+    "titled.tsv": "Our corpus\n\n词语\t词性\n" + columns("\t"),
     "columns.txt": columns(" "),
     "columns.csv": "word,tag\n" + columns(","),
     "numbered.csv": table(enumerate(inline().splitlines())),
@@ -227,6 +229,8 @@ def test_damaged_bytes_are_an_error_unless_skipped(tmp_path, position):
     [
         ("a.txt", inline().replace("上海/ns", "上海"), "a.txt, line 2: '上海' has no tag"),
         ("a.tsv", columns("\t").replace("爱\tv", "爱", 1), "a.tsv, line 2: '爱' has no tag"),
+        ("a.tsv", "Our corpus\n" + columns("\t"), "line 1: 'Our corpus' has no tag"),
+        ("a.tsv", "".join(f"{t}\t{w}\n" for s in TAGGED for w, t in s), "tags first"),
         ("a.txt", CLEAN, "a.txt is not tagged"),
         ("a.jsonl", '{"text": "好/a"}\n{"text": }\n', "line 2: not valid JSON"),
         ("a.gz", gzip.compress(CLEAN.encode())[:-20], "cut short"),
