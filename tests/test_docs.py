@@ -32,7 +32,9 @@ def _in_a_clone(tmp_path, monkeypatch):
 
 @pages_with("console")
 def test_commands_print_what_is_shown(cli, page):
-    for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M):
+    for line, shown in re.findall(
+        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M
+    ):
         command, _, target = line.partition(" > ")
         program, *arguments = shlex.split(command)
         if program == "echo":

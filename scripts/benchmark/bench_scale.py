@@ -19,7 +19,7 @@ def scale(data: Data) -> None:
         "first `suggest`",
     )
     model = data.folder / "scale.mt"
-    for words, order in (10**7, 3), (10**8, 3), (10**8, 5):
+    for words, order in (10**7, 3), (10**8, 3):
         train = f"{MARKOVTEXT} train ngram {data.sampled(words)} --tokenizer space --order {order}"
         timing = process(f"{train} -o {model}")()
         size = model.stat().st_size / 1e6
