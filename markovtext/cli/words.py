@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 
 def load(name: str) -> "NgramModel":
     """The n-gram model of this name."""
+    from markovtext.kernels import brief_work_interpreted
     from markovtext.ngram.model import NgramModel
 
-    return options.load(NgramModel, name)
+    # With a budget of its own, a first training leaves the question to be answered uncompiled.
+    with brief_work_interpreted():
+        return options.load(NgramModel, name)
 
 
 @click.command()

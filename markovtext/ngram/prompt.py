@@ -31,6 +31,7 @@ class Style:
         self._shown = model.vocabulary.shown
         self.spaced = model.settings.tokenizer != "char"
         self.traditional = traditional
+        self._after_latin = bool(self.gap(text, "a"))
 
     def word(self, word: str) -> str:
         """One word, as it is shown."""
@@ -39,6 +40,10 @@ class Style:
     def gap(self, before: str, word: str) -> str:
         """What stands between a text and its next word."""
         return spacing.gap(before, word) if self.spaced else ""
+
+    def appended(self, word: str) -> str:
+        """What a next word adds to the text."""
+        return self.gap(self.text, word) + word if self._after_latin else word
 
     def joined(self, words: Iterable[str], before: str = "") -> str:
         """What shown words add to a text."""

@@ -75,7 +75,7 @@ def candidates(
         share = _unknown_chance(prompt, context) / len(extras)
         for word in extras[:k]:
             ahead.setdefault(word, share)
-    next_words = {prompt.style.gap(prompt.text, w) + w: weight * p for w, p in ahead.items()}
+    next_words = {prompt.style.appended(word): weight * p for word, p in ahead.items()}
     readings.append(_Reading(0, context, next_words))
     for appended, chance in next_words.items():
         scores[appended] = scores.get(appended, 0.0) + chance
@@ -104,7 +104,7 @@ def shown(prompt: Prompt, candidate: Candidate, count: int) -> Suggestion:
     """A candidate in the script and spacing of the text."""
     style = prompt.style
     word = style.word(candidate.word)
-    append = word[candidate.typed :] if candidate.typed else style.gap(style.text, word) + word
+    append = word[candidate.typed :] if candidate.typed else style.appended(word)
     return Suggestion(word, append, candidate.probability, count)
 
 

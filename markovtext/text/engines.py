@@ -12,6 +12,8 @@ import numpy as np
 from markovtext.arrays import Ints, lengths
 from markovtext.text.boundaries import WORD
 
+_PART = 1 << 14  # characters: the words of so many stay in the cache, and hold the GIL only briefly
+
 
 class Engine(NamedTuple):
     """A way to cut Chinese. The pieces that `cut` returns add up to the text."""
@@ -22,7 +24,11 @@ class Engine(NamedTuple):
     def cuts(self, text: str) -> Ints:
         """The cut, in the form that `boundaries` describes."""
         cuts = np.zeros(len(text) + 1, np.int8)
-        cuts[0] = cuts[np.add.accumulate(lengths(self.cut(text)))] = WORD
+        cuts[0], start = WORD, 0
+        while start < len(text):
+            end = text.find("\n", start + _PART) + 1 or len(text)
+            cuts[start:][np.add.accumulate(lengths(self.cut(text[start:end])))] = WORD
+            start = end
         return cuts
 
 
