@@ -160,6 +160,24 @@ def _greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
+def _best_ways_in(delta: Floats, t: int, transition: Floats, best: Floats) -> None:
+    """best[j] = max_i δ_t(i) a_ij. With no argmax to keep, this vectorises."""
+    states = len(best)
+    for j in range(states):
+        best[j] = IMPOSSIBLE
+    for group in range(states // 4):  # four rows at a time, for a quarter of the stores
+        i = 4 * group
+        a, b, c, d = delta[t, i], delta[t, i + 1], delta[t, i + 2], delta[t, i + 3]
+        for j in range(states):
+            one = _greater(a + transition[i, j], b + transition[i + 1, j])
+            other = _greater(c + transition[i + 2, j], d + transition[i + 3, j])
+            # With best[j] outermost this becomes a masked store, which is slow on AMD processors.
+            best[j] = _greater(_greater(best[j], one), other)
+    for i in range(states // 4 * 4, states):
+        for j in range(states):
+            best[j] = _greater(best[j], delta[t, i] + transition[i, j])
+
+
 @kernel(cost=lambda trellis, symbols, *_: 0.2 * len(symbols) * trellis.transition.size)
 def _viterbi(
     trellis: Trellis,
@@ -180,17 +198,9 @@ def _viterbi(
         for j in range(states):
             delta[0, j] = start[j] + emission[symbols[begin], j]
         for t in range(1, steps):
-            symbol = symbols[begin + t]
-            # With no argmax to keep, this vectorises. Four rows at a time save most of the stores.
-            for i in range(0, states, 4):
-                k, m, n = min(i + 1, states - 1), min(i + 2, states - 1), min(i + 3, states - 1)
-                a, b, c, d = delta[t - 1, i], delta[t - 1, k], delta[t - 1, m], delta[t - 1, n]
-                for j in range(states):
-                    one = _greater(a + transition[i, j], b + transition[k, j])
-                    other = _greater(c + transition[m, j], d + transition[n, j])
-                    best[j] = _greater(best[j], _greater(one, other)) if i else _greater(one, other)
+            _best_ways_in(delta, t - 1, transition, best)
             for j in range(states):
-                delta[t, j] = best[j] + emission[symbol, j]
+                delta[t, j] = best[j] + emission[symbols[begin + t], j]
         state = 0
         for j in range(states):
             state = j if delta[steps - 1, j] > delta[steps - 1, state] else state

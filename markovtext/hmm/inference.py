@@ -13,7 +13,7 @@ import numpy as np
 from markovtext.arrays import Floats, Ints, log
 from markovtext.kernels import kernel
 
-_FADED = 1e-40  # a step whose sum is below this is scaled
+_FADED = 1e-40  # a step whose cells are all below this is scaled
 _SMALL = 1e-130  # a sum below this may have lost something, and is worked out again in logarithms
 _LOG_TINY = math.log(1e-150)  # cells below this hold logarithms; beside _SMALL they are nothing
 
@@ -104,15 +104,19 @@ def _log_add(a: float, b: float) -> float:
 
 def _multiply(vectors: Floats, row: int, matrix: Floats, out: Floats, out_row: int) -> None:
     """out[out_row] = vectors[row] @ matrix, leaving out the cells that hold logarithms."""
-    last = matrix.shape[0] - 1
-    for i in range(0, last + 1, 4):  # four rows at a time, for a quarter of the stores
-        k, m, n = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        a, b = max(vectors[row, i], 0.0), max(vectors[row, k], 0.0) if k > i else 0.0
-        c = max(vectors[row, m], 0.0) if m > k else 0.0
-        d = max(vectors[row, n], 0.0) if n > m else 0.0
-        for j in range(last + 1):
-            four = (a * matrix[i, j] + b * matrix[k, j]) + (c * matrix[m, j] + d * matrix[n, j])
-            out[out_row, j] = out[out_row, j] + four if i else four
+    size = matrix.shape[0]
+    for j in range(size):
+        out[out_row, j] = 0.0
+    for group in range(size // 4):  # four rows at a time, for a quarter of the stores
+        i = 4 * group
+        a, b = max(vectors[row, i], 0.0), max(vectors[row, i + 1], 0.0)
+        c, d = max(vectors[row, i + 2], 0.0), max(vectors[row, i + 3], 0.0)
+        for j in range(size):
+            two = a * matrix[i, j] + b * matrix[i + 1, j]
+            out[out_row, j] += two + (c * matrix[i + 2, j] + d * matrix[i + 3, j])
+    for i in range(size // 4 * 4, size):
+        for j in range(size):
+            out[out_row, j] += max(vectors[row, i], 0.0) * matrix[i, j]
 
 
 @kernel(cost=lambda model, symbols, *_: 0.2 * len(symbols) * (model.transition.size + 20))
@@ -130,14 +134,19 @@ def _forward(model: Tables, symbols: Ints, bounds: Ints, mask: int, out: Forward
                     predicted[now, j] = start[j]
             else:
                 _multiply(filtered, before, transition, predicted, now)
-            total, delicate, symbol = 0.0, False, symbols[t]
+            bright, delicate, symbol = False, False, symbols[t]
             for j in range(states):
                 filtered[now, j] = joint = predicted[now, j] * emission[symbol, j]
-                total += joint
+                bright |= joint >= _FADED
                 delicate |= (joint < _SMALL) & (emission[symbol, j] > 0)
+            if bright and not delicate and t + 1 < bounds[sequence + 1]:
+                continue
+            total = 0.0  # a sum does not vectorise, so most steps do without it
+            for j in range(states):
+                total += filtered[now, j]
             if delicate or total == 0:
                 logarithm += _step_in_logarithms(model, symbol, out, before, now)
-            elif total < _FADED or t + 1 == bounds[sequence + 1]:
+            else:
                 for j in range(states):
                     filtered[now, j] *= 1 / total
                 logarithm += math.log(total)
@@ -183,8 +192,9 @@ def _backward(
             rare = False
             for i in range(states):
                 filtered[t, i] = max(filtered[t, i], 0.0)
-                gamma[t, i] = filtered[t, i] * scratch[0, i] + scratch[1, i]
-                scratch[1, i] = 0.0
+                scratch[0, i] = filtered[t, i] * scratch[0, i] + scratch[1, i]
+            for i in range(states):  # apart, since γ may be the same array as `filtered`
+                gamma[t, i], scratch[1, i] = scratch[0, i], 0.0
                 rare |= (predicted[t, i] < _SMALL) & (gamma[t, i] > 0)
             for j in range(states if rare and t > begin else 0):
                 for i in range(states if predicted[t, j] < _SMALL and gamma[t, j] > 0 else 0):
