@@ -212,7 +212,7 @@ def accuracy(data: Data) -> None:
         result = model.evaluate(raw(data.dev))
         row(name, *(f"{share:.2%}" for share in result[-4:]))
 
-    heading("Generated sentences that copy a training sentence", "settings", "of 20,000")
+    heading("Copies of training sentences", "settings", "of 20,000 generated")
     seen = {"".join(words) for text in raw(data.train) for words in data.news_model.tokenize(text)}
     for name, settings in (
         ("default", {}),
