@@ -27,7 +27,7 @@ def decoded(
 ) -> Iterator[str]:
     """The text of a stream, in pieces as they arrive, with no BOM and "\\n" for every line end."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    lines = 1
+    lines, named = 1, bool(encoding)
     data = stream.read1(_BLOCK) if encoding else stream.read(_BLOCK)
     while not encoding:
         if not (rest := data.lstrip(_ASCII)):  # so far, it reads the same in every encoding
@@ -38,7 +38,7 @@ def decoded(
             data = stream.read(_BLOCK)
             continue
         more = stream.read(_BLOCK - len(rest))
-        encoding = _detect(rest + more, name, notify)
+        encoding = _detect(rest + more, name, skip_damaged, notify)
         data += more
 
     decoder = _decoder(encoding, "replace" if skip_damaged else "strict")
@@ -56,7 +56,9 @@ def decoded(
         if at_start and text:
             text, at_start = text.removeprefix("\ufeff"), False
         if skip_damaged:
-            damaged += text.count("\ufffd")
+            damaged += (lost := text.count("\ufffd"))
+            if not named and lost > 10 + (len(text) - len(text.encode("ascii", "ignore"))) / 4:
+                raise InputError(f"too much of {name} is not {encoding}: name its --encoding")
             text = text.replace("\ufffd", " ")
         lines += text.count("\n")
         yield text
@@ -84,14 +86,18 @@ def shipped(name: str) -> Path:
     return (package if (package / "corpora").is_dir() else package.parent) / "corpora" / name
 
 
-def _detect(data: bytes, name: str, notify: Notify) -> str:
+def _detect(data: bytes, name: str, skip_damaged: bool, notify: Notify) -> str:
     import chardet
 
-    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)
-    if not (encoding := found["encoding"]):
+    otherwise = "utf-8" if skip_damaged else None
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=otherwise)
+    # Nearly any bytes are valid GB18030, so that answer alone needs some evidence.
+    doubtful = found["encoding"] == "GB18030" and found["confidence"] < 0.025 and len(data) > 100
+    if doubtful or not (encoding := found["encoding"]):
         raise InputError(
             f"{name} is damaged, or is not text in UTF-8, GB18030, Big5 or UTF-16: name its "
-            "encoding with --encoding, and add --skip-damaged to go on past damaged bytes"
+            "encoding with --encoding (cp950 for Windows' Big5), or go on past damaged bytes with "
+            "--skip-damaged"
         )
     if not encoding.lower().startswith("utf-8"):
         notify(f"{name}: read as {encoding}")

@@ -4,6 +4,7 @@ Loading numba takes longer than answering a short question, so inside `brief_wor
 the same function runs as plain Python for as long as that is the quicker way. To mean the same
 in both, a kernel and the functions that it calls keep to three rules: they allocate nothing, they
 read and write arrays one element at a time, and they neither divide by 0 nor take its logarithm.
+(`0.0 + x` widens a float32, as Python does and numba does not.)
 """
 
 import dis

@@ -1,7 +1,7 @@
 """The hmm commands."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,6 +16,7 @@ from markovtext.errors import InputError
 if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain
     from markovtext.hmm.model import HMM, Decoding
+    from markovtext.hmm.tables import Observations
 
 Answer = tuple[dict[str, Any], list[str]]  # as JSON, and as lines
 
@@ -56,54 +57,49 @@ def _load(name: str, reading: Reading) -> "tuple[MarkovChain, HMM | None]":
         raise InputError(f"{name}: {error}") from None
 
 
-def _answers(tables: str) -> Callable[[Callable[..., Answer]], click.Command]:
-    """Make a command of a function that answers one sequence. `tables` are those of --trace."""
+def _sequence_options(tables: str) -> Callable[[options.Command], options.Command]:
+    """What score, decode and posterior share. `tables` are those that --trace prints."""
+    symbols = click.argument("symbols", metavar="[SYMBOL]...", nargs=-1, type=options.typed)
+    trace = click.option(
+        "--trace", flag_value=tables, default="", help=f"Print the tables {', '.join(tables)}."
+    )
+    return lambda command: name(
+        symbols(trace(options.plot(options.source(options.as_json(options.reads_files(command))))))
+    )
 
-    def decorate(answer: Callable[..., Answer]) -> click.Command:
-        def command(
-            name: str,
-            symbols: tuple[str, ...],
-            source: str | None,
-            trace: bool,
-            plot: str | None,
-            json: bool,
-            reading: Reading,
-            **settings: Any,
-        ) -> None:
-            from markovtext.corpus.sources import visible
 
-            if plot and not symbols:
-                raise click.UsageError("--plot draws one sequence: give its symbols as arguments")
-            plots.check_destination(plot)
-            chain, model = _load(name, reading)
-            if model is None and (tables != "αβ" or trace or plot):
-                raise InputError(
-                    f"{name} is a plain chain: it has no hidden states to decode or trace"
-                )
-            for batch in options.queries(" ".join(symbols) or None, source, reading):
-                for line in map(visible, batch):
-                    data, lines = answer(model or chain, line, **settings)
-                    if model and trace and line.strip():
-                        shown = working.tables(model, line, tables)
-                        data, lines = data | shown[0], shown[1] + lines
-                    if model and plot:
-                        plots.trellis(model, line, data.get("states"), plot)
-                    write_lines([as_json(as_data(data))] if json else lines)
+def _answer_each(
+    answer: Callable[[Any, "Observations"], Answer],
+    name: str,
+    symbols: tuple[str, ...],
+    source: str | None,
+    trace: str,
+    plot: str | None,
+    json: bool,
+    reading: Reading,
+    chain_will_do: bool = False,
+) -> None:
+    """Answer the symbols given as arguments, or else each line of the input."""
+    from markovtext.corpus.sources import visible
 
-        command.__dict__.update(answer.__dict__)
-        for option in (
-            options.reads_files,
-            options.as_json,
-            options.source,
-            options.plot,
-            click.option("--trace", is_flag=True, help=f"Print the tables {', '.join(tables)}."),
-            click.argument("symbols", metavar="[SYMBOL]...", nargs=-1, type=options.typed),
-            name,
-        ):
-            command = option(command)
-        return hmm.command(answer.__name__, help=answer.__doc__)(command)
-
-    return decorate
+    if plot and not symbols:
+        raise click.UsageError("--plot draws one sequence: give its symbols as arguments")
+    plots.check_destination(plot)
+    chain, model = _load(name, reading)
+    if model is None and (trace or plot or not chain_will_do):
+        raise InputError(f"{name} is a plain chain: it has no hidden states to decode or trace")
+    batches = options.queries(" ".join(symbols) or None, source, reading)
+    sequences: Iterable[Observations] = (visible(line).strip() for b in batches for line in b)
+    if symbols and set(symbols) <= set(model.symbols if model else chain.states):
+        sequences = [symbols]  # a name may have a space in it
+    for sequence in sequences:
+        data, lines = answer(model or chain, sequence)
+        if model and trace and len(sequence):
+            tables, rows = working.tables(model, sequence, trace)
+            data, lines = data | tables, rows + lines
+        write_lines([as_json(as_data(data))] if json else lines)
+        if model and plot:
+            plots.trellis(model, sequence, data.get("states"), plot)
 
 
 def _chance(log_probability: float) -> dict[str, Any]:
@@ -116,47 +112,62 @@ def _path(path: "Decoding") -> Answer:
     return {"states": states} | _chance(path.log_probability), [line]
 
 
-@_answers("αβ")
-def score(model: "HMM | MarkovChain", line: str) -> Answer:
+@hmm.command()
+@_sequence_options("αβ")
+def score(**request: Any) -> None:
     """The probability of the symbols; of the states, for a plain chain.
 
     \b
     Example:
       markovtext hmm score boxes 红 白 红 --trace
     """
-    value = model.log_likelihood(line)
-    return _chance(value), [f"probability {probability(value)}\tlog {value:.6f}"]
+
+    def answer(model: "HMM | MarkovChain", sequence: "Observations") -> Answer:
+        value = model.log_likelihood(sequence)
+        return _chance(value), [f"probability {probability(value)}\tlog {value:.6f}"]
+
+    _answer_each(answer, chain_will_do=True, **request)
 
 
-@_answers("δψ")
+@hmm.command()
 @options.n_best
-def decode(model: "HMM", line: str, n_best: int | None) -> Answer:
+@_sequence_options("δψ")
+def decode(n_best: int | None, **request: Any) -> None:
     """The likeliest sequence of states (Viterbi).
 
     \b
     Example:
       markovtext hmm decode weather walk shop clean --n-best 3
     """
-    if not n_best:
-        return _path(model.viterbi(line))
-    paths = [_path(path) for path in model.n_best(line, n_best)]
-    return paths[0][0] | {"n_best": [data for data, _ in paths]}, [row for _, (row,) in paths]
+
+    def answer(model: "HMM", sequence: "Observations") -> Answer:
+        if not n_best:
+            return _path(model.viterbi(sequence))
+        paths = [_path(path) for path in model.viterbi(sequence, n_best)]
+        return paths[0][0] | {"n_best": [data for data, _ in paths]}, [row for _, (row,) in paths]
+
+    _answer_each(answer, **request)
 
 
-@_answers("αβγ")
-def posterior(model: "HMM", line: str) -> Answer:
+@hmm.command()
+@_sequence_options("αβγ")
+def posterior(**request: Any) -> None:
     """The likeliest state at each step, and its probability (forward-backward).
 
     \b
     Example:
       markovtext hmm posterior boxes 红 白 红 --trace
     """
-    path, gamma = model.posterior_path(line), model.posterior(line)
-    if not path.possible:
-        note("each state is the likeliest at its step, but as a whole this path is impossible")
-    data, (row,) = _path(path)
-    row += "\tposteriors " + " ".join(f"{p:.4f}" for p in gamma.max(axis=1).tolist())
-    return data | {"posterior": gamma.tolist(), "possible": path.possible}, [row]
+
+    def answer(model: "HMM", sequence: "Observations") -> Answer:
+        path, gamma = model.posterior_path(sequence), model.posterior(sequence)
+        if not path.possible:
+            note("each state is the likeliest at its step, but as a whole this path is impossible")
+        data, (row,) = _path(path)
+        row += "\tposteriors " + " ".join(f"{p:.4f}" for p in gamma.max(axis=1).tolist())
+        return data | {"posterior": gamma.tolist(), "possible": path.possible}, [row]
+
+    _answer_each(answer, **request)
 
 
 @hmm.command()
@@ -191,11 +202,10 @@ def fit(
     labelled: bool,
     smoothing: float,
     seed: int | None,
-    restarts: int,
     plot: str | None,
     json: bool,
     reading: Reading,
-    **stopping: Any,
+    **passes: Any,
 ) -> None:
     """Learn a model from sequences, one on each line.
 
@@ -233,19 +243,19 @@ def fit(
         )
         _show(chain, model, plot, json)
         return
+    first = _load(init, reading)[1] if init else None
+    if init and not first:
+        raise InputError(f"{init} is a plain chain: it has no emissions for Baum-Welch")
     with progress_bar() as progress:
-        if init:
-            if not (model := _load(init, reading)[1]):
-                raise InputError(f"{init} is a plain chain: it has no emissions for Baum-Welch")
-            learning = model.baum_welch(_sequences(files, reading), progress=progress, **stopping)
-        else:
-            stopping |= {"restarts": restarts, "seed": seed or 0, "progress": progress}
-            learning = HMM.fit(_sequences(files, reading), states or 0, **stopping)
+        sequences = _sequences(files, reading)
+        learning = HMM.fit(
+            sequences, states, init=first, seed=seed or 0, progress=progress, **passes
+        )
     learning.model.save(output)
     history = learning.log_likelihoods
     lines = [f"pass {n}\tlog-likelihood {value:.6f}" for n, value in enumerate(history, 1)]
     lines.append(
-        f"converged: the last pass gained less than {stopping['tolerance']:g}"
+        f"converged: the last pass gained less than {passes['tolerance']:g}"
         if learning.converged
         else f"not converged: stopped at the limit of {len(history)} passes (--iterations)"
     )

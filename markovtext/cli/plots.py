@@ -15,6 +15,7 @@ from markovtext.errors import InputError
 if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain
     from markovtext.hmm.model import HMM
+    from markovtext.hmm.tables import Observations
 
 _CHINESE_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans GB"),
@@ -37,7 +38,9 @@ def check_destination(path: str | None) -> None:
     )
 
 
-def trellis(model: "HMM", observations: str, states: list[str] | None, path: str) -> None:
+def trellis(
+    model: "HMM", observations: "Observations", states: list[str] | None, path: str
+) -> None:
     """Every state at every step with its δ, and a path through them: the best, unless given."""
     symbols, names = model.names_of(observations), list(map(str, model.states))
     limits.within("the number of steps in a picture", len(symbols), limits.PLOT_STEPS)

@@ -8,7 +8,7 @@ import click
 from markovtext.cli import options
 from markovtext.cli.output import as_json, write_lines
 from markovtext.corpus.sources import Reading
-from markovtext.tagger.tokens import ScoredToken, Tagging, Token, conllu, tag_names
+from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, conllu, inline, tag_names
 
 if TYPE_CHECKING:
     from markovtext.tagger.model import Tagger
@@ -25,9 +25,7 @@ Tokens = Sequence[Token] | Sequence[ScoredToken]
 @click.option("--jieba-words", is_flag=True, help="Keep jieba's cut as it is.")
 @click.option("--confidence", is_flag=True, help="Give each token's probability of being right.")
 @options.n_best
-@click.option(
-    "--format", "form", type=click.Choice(["text", "conllu"]), default="text", show_default=True
-)
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", show_default=True)
 @click.option("--explain", is_flag=True, help="Give each tag's name beside it.")
 @options.user_dict
 @options.source
@@ -74,17 +72,16 @@ def tag(
             yield as_json(result)
         elif form == "conllu":
             for tokens, probability in taggings if best else ():
-                yield (
-                    f"# probability = {probability:.4g}\n" * bool(n_best)
-                    + conllu(line, tokens, explain)[:-1]
-                )
+                if n_best:
+                    yield f"# probability = {probability:.4g}"
+                yield conllu(line, tokens, explain)[:-1]
         elif n_best and best:  # lines that were read get one line each
             ways = (
-                f"{probability:.4f} {_text(tokens, explain)}" for tokens, probability in taggings
+                f"{probability:.4f} {inline(tokens, explain)}" for tokens, probability in taggings
             )
             yield ("\t" if text is None else "\n").join(ways)
         else:
-            yield _text(best, explain)
+            yield inline(best, explain)
 
     for batch in batches:
         results = zip(batch, _taggings(tagger, batch, n_best, settings), strict=True)
@@ -95,20 +92,8 @@ def _taggings(
     tagger: "Tagger", lines: list[str], n_best: int | None, settings: dict[str, Any]
 ) -> Iterator[list[Tagging]]:
     if n_best:
-        return (tagger.tag(line, n_best=n_best, **settings) for line in lines)
+        return tagger.tag_many(lines, n_best=n_best, **settings)
     return ([Tagging(tokens, 1.0)] for tokens in tagger.tag_many(lines, **settings))
-
-
-def _text(tokens: Tokens, explain: bool) -> str:
-    if not explain and not (tokens and isinstance(tokens[0], ScoredToken)):
-        return " ".join([f"{token[0]}/{token[1]}" for token in tokens])
-    parts = []
-    for token in tokens:
-        notes = list(tag_names().get(token.tag, ())) if explain else []
-        if isinstance(token, ScoredToken):
-            notes.append(f"{token.confidence:.2f}")
-        parts.append(f"{token.word}/{token.tag}" + f"({' '.join(notes)})" * bool(notes))
-    return " ".join(parts)
 
 
 def _objects(tokens: Tokens, explain: bool) -> list[dict[str, Any]]:

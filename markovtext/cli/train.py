@@ -37,12 +37,13 @@ def _check(output: str) -> None:
 def _save(model: "NgramModel | Tagger", output: str, json: bool = False) -> None:
     model.save(output)
     facts = model.info()
-    size = f" from {facts['words']:,} words in {facts['sentences']:,} sentences" * bool(
-        facts["words"]
-    )
-    note(f"wrote {output}{size}" + ", without the part held out" * bool(model.evaluation))
+    message = f"wrote {output}"
+    if facts["words"]:
+        message += f" from {facts['words']:,} words in {facts['sentences']:,} sentences"
     if model.evaluation:
+        message += ", without the part held out"
         models.report(model.evaluation, json)
+    note(message)
 
 
 @click.group()

@@ -66,9 +66,8 @@ def suggest(
             return [as_json({"text": line, "suggestions": [one._asdict() for one in found]})]
         if not found:
             note(f"the model has nothing to offer for “{line[-20:]}”")
-        return table([(one.word, f"{one.probability:.4g}", one.count) for one in found]) + [""] * (
-            text is None
-        )
+        rows = table([(one.word, f"{one.probability:.4g}", one.count) for one in found])
+        return [*rows, ""] if text is None else rows
 
     for batch in batches:
         write_lines(row for line in batch for row in answer(line))
@@ -160,8 +159,8 @@ def fill(
             note(f"“{line[:20]}” has no {'possible filling' if has_blank(line) else 'blank'}")
         if json:
             return [as_json({"text": line, "fillings": as_data(found)})]
-        rows = [(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found]
-        return table(rows) + [""] * (text is None)
+        rows = table([(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found])
+        return [*rows, ""] if text is None else rows
 
     for batch in batches:
         write_lines(row for line in batch for row in answer(line))

@@ -9,6 +9,7 @@ from markovtext.cli.output import note, table
 if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain
     from markovtext.hmm.model import HMM
+    from markovtext.hmm.tables import Observations
 
 Rows = Iterable[tuple[Any, Iterable[Any]]]  # each with its label
 
@@ -35,7 +36,9 @@ def matrix(corner: str, columns: Sequence[Any], rows: Rows) -> list[str]:
     return table([[corner, *columns], *body], aligned=True)
 
 
-def tables(model: "HMM", observations: str, wanted: str) -> tuple[dict[str, Any], list[str]]:
+def tables(
+    model: "HMM", observations: "Observations", wanted: str
+) -> tuple[dict[str, Any], list[str]]:
     """The tables whose Greek letters are `wanted`, as JSON and as lines."""
     from markovtext.arrays import log
 

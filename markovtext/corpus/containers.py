@@ -44,7 +44,11 @@ def expanded(paths: FilePath | Iterable[FilePath]) -> list[str]:
 
 def streams(paths: FilePath | Iterable[FilePath], notify: Notify) -> Iterator[Stream]:
     """Each text file, in order of name. A stream is closed when the next is asked for."""
-    for path in expanded(paths):
+    paths = expanded(paths)
+    folders = {Path(path).resolve() for path in paths if os.path.isdir(path)}
+    for path in paths:
+        if folders and path != "-" and folders.intersection(Path(path).resolve().parents):
+            continue  # its folder is read, as happens with news/**
         if path == "-":
             stdin: Any = sys.stdin.buffer
             yield STDIN, stdin

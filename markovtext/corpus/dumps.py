@@ -11,7 +11,7 @@ from markovtext.corpus.fields import Record, texts_of, without_markup
 from markovtext.corpus.sources import Reading, Source
 from markovtext.errors import InputError
 
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff\u200b\x1a]*")
+_BETWEEN = re.compile(r"[\s,\ufeff\u200b\x1a]*")
 _ELEMENT = re.compile(r"<(?!doc>)(\w+)>(.*?)</\1>", re.DOTALL)
 _SOGOU_PARAGRAPH = "\ue40c"
 
@@ -30,6 +30,8 @@ def texts(source: Source, form: str, reading: Reading) -> Iterator[str]:
 def _json_records(source: Source, reading: Reading) -> Iterator[Record]:
     for value in _json_values(source, reading):
         record: dict[str, list[str]] = {}
+        if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
+            value = {str(column): item for column, item in enumerate(value, 1)}  # a table's row
         try:
             _flatten(value, "", record)
         except RecursionError:
@@ -52,9 +54,14 @@ def _flatten(value: Any, path: str, record: dict[str, list[str]]) -> None:
 def _json_values(source: Source, reading: Reading) -> Iterator[Any]:
     """The values of JSON Lines or of one array, read a part at a time."""
     decoder = json.JSONDecoder(strict=False)
-    text, at, line, ended = "", 0, 1, False
+    head = [line.strip() for line in source.head()[:2]]
+    array_on_each_line = len(head) == 2 and head[0][-1] + head[1][0] == "]["
+    text, at, line, ended, in_array = "", 0, 1, False, False
     while True:
         at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+        if not array_on_each_line and text.startswith("]" if in_array else "[", at):
+            at, in_array = at + 1, not in_array
+            continue
         try:
             value, at = decoder.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
@@ -76,16 +83,16 @@ def _json_values(source: Source, reading: Reading) -> Iterator[Any]:
                     0,
                 )
                 continue
-            if at == len(text):
+            if at == len(text) and not in_array:
                 return
             where = f"{source.name}, line {line + text.count(chr(10), 0, at)}"
             if not reading.skip_damaged:
-                cause = getattr(error, "msg", "it is too large")
+                cause = "cut short" if unfinished else getattr(error, "msg", "it is too large")
                 raise InputError(
                     f"{where}: not valid JSON ({cause}); --skip-damaged goes on past it"
                 ) from None
             reading.notify(f"{where}: skipped, as it is not valid JSON")
-            at = text.find("\n", at) + 1 or len(text)
+            at, in_array = text.find("\n", at) + 1 or len(text), in_array and at < len(text)
         else:
             yield value
 

@@ -10,10 +10,10 @@ from markovtext.errors import InputError
 Record = Mapping[str, list[str]]  # a field may repeat, as the items of a JSON list do
 
 _SAMPLE = 200
-_TEXT_NAMES = {
-    *("text", "content", "body", "article", "sentence", "review", "comment", "title", "headline"),
-    *("正文", "内容", "文本", "句子", "评论", "标题", "新闻", "內容", "標題"),
-}
+_TEXT_NAME = re.compile(
+    r"(?:[a-z]+_)?(?:text|content|body|article|sentence|review|comment|title|headline|news)"
+    r"|(?:新闻|新聞|文章|评论|評論)?(?:正文|内容|內容|文本|标题|標題)|句子|评论|新闻"
+)
 _NOT_WORDS = re.compile(r"(?:\w+://|www\.)\S*|[\d\s年月日时分秒TZ:/.,+\-]*")
 _WORD = re.compile(r"[A-Za-z]+(?= )|(?<= )[A-Za-z]+|[^\x00-\x7f\W]")
 _HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>", re.S | re.I)
@@ -31,7 +31,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 
 def looks_like_name(cell: str) -> bool:
     """Whether a cell is one of the usual names of a text field."""
-    return cell.strip().casefold() in _TEXT_NAMES
+    return bool(_TEXT_NAME.fullmatch(cell.strip().casefold()))
 
 
 def is_figure(cell: str) -> bool:
@@ -81,7 +81,10 @@ def texts_of(
     if not wanted:
         wanted = [usual] if usual in values else _evident(values)
         if len(wanted) != 1:
-            raise InputError(f"{name}: name the text with --field; its fields are: {listing}")
+            raise InputError(
+                f"{name}: name the text with --field, or read whole lines with --input-format "
+                f"text; its fields are: {listing}"
+            )
         if wanted[0]:
             reading.notify(f"{name}: reading the field {wanted[0]!r}")
     lacking = 0

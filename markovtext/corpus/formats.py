@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from statistics import median
 
-from markovtext.corpus.fields import is_prose, looks_like_name
+from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
 from markovtext.corpus.sources import Reading, Source
 
 TAGGED = ("word/tag", "word_tag", "columns", "conllu")
@@ -15,11 +15,9 @@ _JSON = re.compile(
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html)", re.IGNORECASE)
 _CONLLU = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){7}")
 _TAG = r"""(?:[A-Za-z][A-Za-z0-9$+*|:\-]{0,15}|[-.,:;$#`'"()]{1,2}|-[A-Z]{3}-)"""
-_ASCII_TAG = re.compile(_TAG)
+_ANY_TAG = re.compile(rf"{_TAG}|\w{{1,3}}[词詞名点點号號]")
 _TOKENS = {
-    "word/tag": re.compile(
-        rf"(?!\w+://).{{1,40}}/(?:{_TAG}|\w{{1,3}}[词詞名点點号號])(?:\]/?\w*)?"
-    ),
+    "word/tag": re.compile(rf"(?!\w+://).{{1,40}}/(?:{_ANY_TAG.pattern})(?:\]/?\w*)?"),
     "word_tag": re.compile(rf".{{1,40}}_{_TAG}"),
 }
 
@@ -57,11 +55,11 @@ def tagged_format(head: list[str], expected: bool) -> str | None:
         if sum(map(bool, map(pattern.fullmatch, tokens))) >= 0.6 * len(tokens):
             return name
     rows = [line.strip().split("\t") if "\t" in line.strip() else line.split() for line in body]
-    pairs = [row[:2] for row in rows if len(row) == 2 or (expected and len(row) == 3)]
+    pairs = [row[:2] for row in rows if 2 <= len(row) <= 3]
     if len(pairs) >= 0.6 * len(rows):
         words, tags = zip(*pairs, strict=True)
         short = median(len(word) / (3 if word.isascii() else 1) for word in words) <= 3
-        named = sum(bool(_ASCII_TAG.fullmatch(tag.strip())) for tag in tags) >= 0.9 * len(tags)
+        named = sum(bool(_ANY_TAG.fullmatch(tag.strip())) for tag in tags) >= 0.9 * len(tags)
         tabbed = sum("\t" in line.strip() for line in body) >= len(pairs)
         unlike_words = any(map(str.isupper, tags)) or not all(map(str.isascii, words))
         if short and ((named and unlike_words) or (expected and (tabbed or named))):
@@ -72,14 +70,13 @@ def tagged_format(head: list[str], expected: bool) -> str | None:
 
 
 def _is_table(head: list[str], has_field: bool) -> bool:
-    """Whether a file that is not named as a table is one: text beside things that are not text."""
+    """Whether a file that is not named as a table is one: a column of text beside others."""
     rows = [line.strip().split("\t") for line in head]
     ((width, times),) = Counter(map(len, rows)).most_common(1)
     if width > 1 and times >= 0.6 * len(rows):
-        prose = [
-            is_prose(cells) for cells in zip(*(r for r in rows if len(r) == width), strict=True)
-        ]
-        return has_field or (any(prose) and not all(prose) and times > 1)
+        columns = zip(*(row for row in rows if len(row) == width), strict=True)
+        wordy = any(is_prose(cells) or wordiness(cells) >= 4 for cells in columns)
+        return has_field or (wordy and times > 1)
     for line in head[:3]:
         names = re.split("[,;]", line.replace('"', ""))
         if len(names) > 1 and (has_field or any(map(looks_like_name, names))):

@@ -1,10 +1,16 @@
 """User dictionaries and block lists."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
 
 from markovtext.corpus.sources import Paths, Reading, sources, visible
 from markovtext.errors import InputError, Notify, ignore
+from markovtext.files import FilePath
+from markovtext.text.dictionary import Entries
+
+Dictionary = Entries | FilePath | None
+Block = Iterable[str] | FilePath | None
 
 UNIVERSAL_TAGS = frozenset(
     {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"}
@@ -15,7 +21,7 @@ _SURELY_A_TAG = re.compile(
     r"[a-z]|n[a-z]|nr(?:t|fg)|v[dgin]|a[dgn]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_HEADERS = {"word", "words", "term", "词", "词语", "词条"}
+_HEADERS = {"word", "words", "term", "词", "词语", "词条", "敏感词"}
 
 
 def read_dictionary(
@@ -29,7 +35,7 @@ def read_dictionary(
     is not used), then perhaps a tag. Tabs between them settle any doubt."""
     entries: dict[str, str | None] = {}
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
-    for place, cells in _entries(paths, reading):
+    for place, cells, _ in _entries(paths, reading):
         word, *rest = cells if len(cells) > 1 else _columns(cells[0].split())
         tags = [cell for cell in " ".join(rest).split() if not _NUMBER.fullmatch(cell)]
         if len(tags) > 1:
@@ -45,27 +51,44 @@ def read_blocklist(
     skip_damaged: bool = False,
     notify: Notify = ignore,
 ) -> frozenset[str]:
-    """A block list: an entry on each line, or Chinese entries with spaces or commas between."""
+    """A block list: entries between line ends, commas or tabs; Chinese ones between spaces too."""
     words: set[str] = set()
-    for _, cells in _entries(paths, Reading(encoding, skip_damaged=skip_damaged, notify=notify)):
-        for entry in re.split("[,，、]", cells[0]):
+    reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
+    for _, cells, has_header in _entries(paths, reading):
+        entries = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
+        for entry in re.split("[,，、]", ",".join(entries or cells)):
             words.update([entry.strip()] if entry.isascii() else [entry.strip(), *entry.split()])
     return frozenset(words - {""})
 
 
-def _entries(paths: Paths, reading: Reading) -> Iterator[tuple[str, list[str]]]:
-    """The place and the cells of each line that is no comment."""
+def given_dictionary(entries: Dictionary) -> Entries:
+    """What `user_dict=` was given: entries, or the path of a file of them."""
+    return read_dictionary(entries) if isinstance(entries, str | PathLike) else entries or ()
+
+
+def given_blocklist(words: Block) -> Iterable[str]:
+    """What `block=` was given: words, or the path of a file of them."""
+    return read_blocklist(words) if isinstance(words, str | PathLike) else words or ()
+
+
+def _entries(paths: Paths, reading: Reading) -> Iterator[tuple[str, list[str], bool]]:
+    """For each line that is no comment: its place, its cells, and whether a header names them.
+    The columns before the one that a header calls the word are left out."""
     for source in sources(paths, reading):
         rows = ((number, line.split("\t")) for number, line in enumerate(source.lines(), 1))
         if source.suffix == "csv":
             from markovtext.corpus.tables import rows_of
 
             rows = (row for row in rows_of(source))
+        column = None
         for number, raw in rows:
-            cells = list(filter(None, (visible(cell).strip() for cell in raw)))
-            header = number == 1 and len(cells) > 1 and cells[0].casefold() in _HEADERS
-            if cells and not (header and source.suffix in ("csv", "tsv")) and cells[0][:2] != "# ":
-                yield f"{source.name}, line {number}", cells
+            cells = [visible(cell).strip() for cell in raw]
+            if number == 1 and len(cells) > 1 and source.suffix in ("csv", "tsv"):
+                column = next((i for i, c in enumerate(cells) if c.casefold() in _HEADERS), None)
+                if column is not None:
+                    continue
+            if (cells := list(filter(None, cells[column:]))) and cells[0][:2] != "# ":
+                yield f"{source.name}, line {number}", cells, column is not None
 
 
 def _columns(parts: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ Paths = FilePath | Iterable[FilePath]
 _ZERO_WIDTH = re.compile(
     "[\x1a\xad\u200b\u200e\u200f\u2060\ufeff]|[\u200c\u200d](?![\u0600-\u2bff\U0001f000-\U0001faff])"
 )
-_SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|xz))?$")
+_SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
 _HEAD = 200  # lines that show a file's format
 
 

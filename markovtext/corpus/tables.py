@@ -74,22 +74,31 @@ def _usual_width(rows: Iterable[Row]) -> tuple[int, float]:
 
 
 def _is_header(cells: list[str], below: list[Row], fields: list[str], lone: bool) -> bool:
-    if any(looks_like_name(cell) or (cell in fields and not cell.isdigit()) for cell in cells):
-        return not any(is_prose([cell]) and len(cell) > 12 for cell in cells)
-    if lone or not below or any(cell and (is_figure(cell) or len(cell) > 30) for cell in cells):
-        return False
+    """`lone` says that only one cell is filled, as in a title."""
     columns = [[row[i] for _, row in below if i < len(row)] for i in range(len(cells))]
-    if any(cell and cell in column for cell, column in zip(cells, columns, strict=True)):
+    filled = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell]
+    if any(looks_like_name(cell) or (cell in fields and not cell.isdigit()) for cell in cells):
+        return not any(_is_like(cell, column) for cell, column in filled)  # 新闻 may be a label
+    if lone or not below:
         return False
-    return any(
-        all(map(is_figure, column))
-        if any(column) and not wordiness(column)
-        else is_prose(column)
-        and wordiness([cell]) * 3 < wordiness(column)
-        and len(cells) + cell.isascii() > 1
-        for cell, column in zip(cells, columns, strict=True)
-        if cell
-    )
+    if any(is_figure(cell) or len(cell) > 30 or cell in column for cell, column in filled):
+        return False
+    if len(cells) == 1 and not cells[0].isascii():  # as likely a short first line as a name
+        return False
+    return any(_is_name_of(cell, column) for cell, column in filled)
+
+
+def _is_like(cell: str, column: list[str]) -> bool:
+    """Whether a cell reads as one more text of its column."""
+    as_long = is_prose(column) and 2 * wordiness([cell]) > wordiness(column)
+    return is_prose([cell]) and not looks_like_name(cell) and (as_long or len(cell) > 12)
+
+
+def _is_name_of(cell: str, column: list[str]) -> bool:
+    """Whether a cell is a word above figures, or far shorter than the texts below it."""
+    if any(column) and not wordiness(column):
+        return all(map(is_figure, column))
+    return is_prose(column) and 3 * wordiness([cell]) < wordiness(column)
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:

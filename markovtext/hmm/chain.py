@@ -15,6 +15,8 @@ from markovtext.hmm import storage, tables
 from markovtext.hmm.tables import Names, Observations
 from markovtext.kernels import kernel
 
+Seed = int | np.random.Generator | None
+
 
 class Stationary(NamedTuple):
     """The distributions that a step leaves as they are: any mixture of these rows."""
@@ -90,9 +92,8 @@ class MarkovChain:
         while steps:
             now = now @ power if steps & 1 else now
             steps >>= 1
-            power = (
-                tables.normalized(power @ power) if steps else power
-            )  # or rounding would compound
+            if steps:
+                power = tables.normalized(power @ power)  # or rounding would compound
         return now
 
     def stationary(self) -> Stationary:
@@ -106,7 +107,7 @@ class MarkovChain:
             row[members] = _stationary(self.transition[np.ix_(members, members)])
         return Stationary(distributions)
 
-    def sample(self, length: int = 10, seed: int | np.random.Generator | None = None) -> Any:
+    def sample(self, length: int = 10, seed: Seed = None) -> Any:
         """A random sequence of states."""
         return self.names.decode(self.walk(length, generator(seed)))
 
@@ -120,14 +121,19 @@ class MarkovChain:
 
 def as_lists(sequences: Iterable[Any]) -> list[list[Any]]:
     """The sequences that are not empty, as lists."""
-    split = (s.split() if isinstance(s, str) else s for s in sequences)
+    given = list(sequences)
+    split = [s.split() if isinstance(s, str) else s for s in given]
+    if all(isinstance(s, str) for s in given) and max(map(len, split), default=0) == 1:
+        raise InputError(
+            "no sequence has a second item: write each on one line, with spaces between its items"
+        )
     lists = [s.ravel().tolist() if isinstance(s, np.ndarray) else list(s) for s in split]
     if not any(lists):
         raise InputError("there are no sequences to learn from")
     return list(filter(None, lists))
 
 
-def generator(seed: int | np.random.Generator | None) -> np.random.Generator:
+def generator(seed: Seed) -> np.random.Generator:
     """A source of random numbers."""
     if not isinstance(seed, np.random.Generator):
         limits.check_seed(seed)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from markovtext.arrays import Floats, Ints, frozen, log
 from markovtext.errors import InputError, NoPathError, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.hmm import inference, storage, tables
-from markovtext.hmm.chain import MarkovChain, as_lists, draw, generator
+from markovtext.hmm.chain import MarkovChain, Seed, as_lists, draw, generator
 from markovtext.hmm.inference import Forward, Tables
 from markovtext.hmm.tables import Names, Observations
 
@@ -130,13 +130,20 @@ class HMM:
         beta = inference.log_beta(self._tables, symbols)
         if alpha[-1].max() == -math.inf:
             return Trace(alpha, beta, None, None, None)
-        return Trace(alpha, beta, self.posterior(symbols), *viterbi.working(self._trellis, symbols))
+        gamma = self.posterior(observations)
+        return Trace(alpha, beta, gamma, *viterbi.working(self._trellis, symbols))
 
     # Decoding
 
-    def viterbi(self, observations: Observations) -> Decoding:
-        """The likeliest sequence of states."""
-        return self.viterbi_many([observations])[0]
+    @overload
+    def viterbi(self, observations: Observations, n_best: None = None) -> Decoding: ...
+    @overload
+    def viterbi(self, observations: Observations, n_best: int) -> list[Decoding]: ...
+    def viterbi(self, observations: Observations, n_best: int | None = None) -> Any:
+        """The likeliest sequence of states; or a list of the n likeliest that are possible."""
+        if n_best is None:
+            return self.viterbi_many([observations])[0]
+        return self._n_best(observations, n_best)
 
     def viterbi_many(self, sequences: Iterable[Observations]) -> list[Decoding]:
         """`viterbi` for each sequence."""
@@ -147,12 +154,11 @@ class HMM:
         parts = (states[begin:end] for begin, end in pairwise(bounds.tolist()))
         return list(map(Decoding, parts, scores.tolist()))
 
-    def n_best(self, observations: Observations, n: int) -> list[Decoding]:
-        """The n likeliest sequences of states, best first; fewer if no more are possible."""
+    def _n_best(self, observations: Observations, n: int) -> list[Decoding]:
         limits.within("n-best", n, limits.PATHS)
         symbols, bounds = self._encode([observations], cells_for_a_step=6 * n * len(self.states))
         if not len(symbols):
-            return [self.viterbi(symbols)]
+            return [self.viterbi(observations)]
         with self._explaining(symbols, bounds):
             paths = viterbi.decode_n_best(self._trellis, symbols, n)
         return [Decoding(self._states.decode(path.steps), path.score) for path in paths]
@@ -172,9 +178,9 @@ class HMM:
     def posterior_path(self, observations: Observations) -> Decoding:
         """The likeliest state at each step, taken alone. Together they may be impossible."""
         symbols, _ = self._encode([observations])
-        path = self.posterior(symbols).argmax(axis=1)
-        score = self.chain.log_likelihood(path) + float(self._trellis.emission[symbols, path].sum())
-        return Decoding(self._states.decode(path), score)
+        path = self.posterior(observations).argmax(axis=1)
+        states, emitted = self._states.decode(path), self._trellis.emission[symbols, path].sum()
+        return Decoding(states, self.chain.log_likelihood(states) + float(emitted))
 
     # Learning
 
@@ -197,15 +203,28 @@ class HMM:
     def fit(
         cls,
         sequences: Iterable[Observations],
-        states: int,
+        states: int | None = None,
         *,
+        init: "HMM | FilePath | None" = None,
+        labelled: bool = False,
+        smoothing: float = 0.0,
         restarts: int = 5,
         seed: int | None = 0,
         iterations: int = 100,
         tolerance: float = 1e-6,
         progress: Progress = ignore,
     ) -> Learning:
-        """Baum-Welch from several random models with so many states; the likeliest result."""
+        """Baum-Welch from several random models with so many `states`, keeping the likeliest
+        result; or from the model `init`; or, for `labelled` sequences, `fit_labelled`."""
+        if (states is not None) + (init is not None) + labelled != 1:
+            raise InputError("give one of states, init and labelled")
+        if smoothing and not labelled:
+            raise InputError("smoothing is for counting; Baum-Welch keeps zeros as they are")
+        if init is not None:
+            first = init if isinstance(init, HMM) else cls.load(init)
+            return first.baum_welch(sequences, iterations, tolerance, progress)
+        if states is None:
+            return Learning(cls.fit_labelled(as_lists(sequences), smoothing), [], True)
         limits.within("states", states, limits.STATES)
         limits.within("restarts", restarts, 10_000)
         lists, random = as_lists(sequences), generator(seed)
@@ -214,7 +233,6 @@ class HMM:
             limits.within("the highest symbol", max(names), limits.CELLS // states, least=0)
             names = list(range(max(names) + 1))
         limits.within("states × symbols", states * len(names), limits.CELLS)
-        encoded = list(map(Names("symbol", names).indices, lists))
 
         def attempt(_: int) -> Learning:
             shapes = (states, (states, states), (states, len(names)))
@@ -222,10 +240,10 @@ class HMM:
                 tables.normalized(random.random(s) + 0.1) for s in shapes
             )
             model = cls(start, transition, emission, [f"S{i + 1}" for i in range(states)], names)
-            return model.baum_welch(encoded, iterations, tolerance, progress)
+            return model.baum_welch(lists, iterations, tolerance, progress)
 
         results = map(attempt, range(restarts))
-        return max(results, key=lambda result: result.model.log_likelihood_many(encoded).sum())
+        return max(results, key=lambda result: result.model.log_likelihood_many(lists).sum())
 
     def baum_welch(
         self,
@@ -260,9 +278,16 @@ class HMM:
         model = HMM(current.start, current.transition, current.emission.T, states, names)
         return Learning(model, history, converged)
 
-    def sample(self, length: int = 10, seed: int | np.random.Generator | None = None) -> Sample:
-        """A random run. `seed` may be a numpy generator, to draw several in a row."""
+    @overload
+    def sample(self, length: int = 10, seed: Seed = None, n: None = None) -> Sample: ...
+    @overload
+    def sample(self, length: int = 10, seed: Seed = None, *, n: int) -> list[Sample]: ...
+    def sample(self, length: int = 10, seed: Seed = None, n: int | None = None) -> Any:
+        """A random run, or a list of n."""
         random = generator(seed)
+        if n is not None:
+            limits.within("n", n, limits.GENERATED_TEXTS)
+            return [self.sample(length, random) for _ in range(n)]
         states = self.chain.walk(length, random)
         symbols = np.empty_like(states)
         draw(states, self.emission, random, symbols)

@@ -44,12 +44,10 @@ def parse(text: str, name: str) -> dict[str, Any]:
         raise InputError(f"{name}, line {error.lineno}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"{name}: the JSON is nested too deeply") from None
-    needed = ["start", "transition"] + ["emission"] * (
-        isinstance(fields, dict) and "symbols" in fields
-    )
-    if not isinstance(fields, dict) or (missing := [key for key in needed if key not in fields]):
-        lack = " and ".join(missing if isinstance(fields, dict) else needed)
-        raise InputError(f"{name} is not an HMM file: it lacks {lack}")
+    fields = fields if isinstance(fields, dict) else {}
+    needed = ["start", "transition", "emission"] if "symbols" in fields else ["start", "transition"]
+    if missing := [key for key in needed if key not in fields]:
+        raise InputError(f"{name} is not an HMM file: it lacks {' and '.join(missing)}")
     for key in {"states", "symbols"} & fields.keys():
         if not isinstance(fields[key], list):
             raise InputError(f"{name}: {key} must be a list of names")

@@ -12,7 +12,8 @@ from markovtext.arrays import Floats, Ints, lengths, offsets, table
 from markovtext.errors import InputError
 
 Observations = str | Sequence[Any] | Ints
-"""Names, in a sequence or with spaces between them, or an integer array of indices."""
+"""Names, in a sequence or with spaces between them, or integers. An integer is an index, unless
+the names are all numbers themselves, as the faces of a die are."""
 
 _SLACK = 0.005  # lets 0.333 0.333 0.333 pass
 
@@ -25,13 +26,15 @@ class Names:
         self.names: list[Any] = list(range(size) if names is None else names)
         if not self.names:
             raise InputError(f"a model needs at least one {kind}")
-        self._index = {name: i for i, name in enumerate(self.names)}
-        if len(self._index) < len(self.names):
+        if len(set(self.names)) < len(self.names):
             raise InputError(f"the {kind} {Counter(self.names).most_common(1)[0][0]!r} comes twice")
-        # A number stands for its index, and a name may be typed, unless a name says otherwise.
-        spelt = {str(name): i for name, i in self._index.items()}
-        numbered = all(isinstance(name, str) for name in self.names)
-        self._index = dict(enumerate(range(len(self)) if numbered else ())) | spelt | self._index
+        spelt = list(map(str, self.names))
+        numeric = all(name.removeprefix("-").isdecimal() for name in spelt)
+        integers = list(map(int, spelt) if numeric else range(len(spelt)))
+        self._integers_are_indices = integers == list(range(len(spelt)))
+        self._index: dict[Any, int] = {}
+        for keys in integers, spelt, self.names:  # where they clash, the later wins
+            self._index.update(zip(keys, range(len(keys)), strict=True))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -45,7 +48,7 @@ class Names:
         if isinstance(sequence, np.ndarray):
             if sequence.ndim != 1 and sequence.shape[1:] != (1,):
                 raise InputError(f"a sequence has one dimension, not the shape {sequence.shape}")
-            if sequence.dtype.kind in "iu":
+            if sequence.dtype.kind in "iu" and self._integers_are_indices:
                 return sequence.ravel()
             sequence = sequence.ravel().tolist()
         if isinstance(sequence, str):  # 红白红 needs no spaces
@@ -75,7 +78,7 @@ class Names:
         return list(map(self.names.__getitem__, indices.tolist())) if self.given else indices
 
     def _unknown(self, name: object) -> InputError:
-        known = " ".join(map(str, self.names[:20])) + " …" * (len(self) > 20)
+        known = " ".join(map(str, self.names if len(self) <= 20 else [*self.names[:20], "…"]))
         return InputError(f"unknown {self.kind} {name!r}; the {self.kind}s are: {known}")
 
 

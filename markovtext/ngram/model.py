@@ -10,6 +10,7 @@ import numpy as np
 
 from markovtext import limits, store
 from markovtext.corpus import builtin
+from markovtext.corpus.lists import Block, Dictionary, given_dictionary
 from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.ngram import scoring
@@ -18,19 +19,15 @@ from markovtext.ngram.estimate import IMPORTED, Estimate, Settings
 from markovtext.ngram.prompt import Prompt, blocklist
 from markovtext.ngram.smoothing import SMOOTHINGS, estimate
 from markovtext.ngram.suggest import Suggestion, suggest
-from markovtext.ngram.training import count_corpus
+from markovtext.ngram.training import count_corpus, sentences_of
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
 from markovtext.parallel import batches, threaded
-from markovtext.text.blocklist import Blocklist
-from markovtext.text.dictionary import Entries
 from markovtext.text.tokenizer import TOKENIZERS, Text, Tokenizer
 
 if TYPE_CHECKING:
     from markovtext.ngram.evaluate import NgramEvaluation
     from markovtext.ngram.fill import Filling
     from markovtext.ngram.generate import Generated, Generator
-
-Block = Iterable[str] | Blocklist
 
 
 class Bigram(NamedTuple):
@@ -64,8 +61,8 @@ class NgramModel:
         *,
         smoothing: str | None = None,
         min_count: int = 1,
-        user_dict: Entries = (),
-        base: "NgramModel | None" = None,
+        user_dict: Dictionary = None,
+        base: "NgramModel | FilePath | None" = None,
         holdout: float | None = None,
         cluster: str | None = None,
         progress: Progress = ignore,
@@ -75,8 +72,12 @@ class NgramModel:
         The default is a Kneser-Ney trigram on jieba's words. With `base`, the texts are added to
         that model, and its settings are the defaults.
         """
+        if base is not None and not isinstance(base, NgramModel):
+            base = cls.builtin(progress=progress) if base == "builtin" else cls.load(base)
         usual = base._parts.settings if base else Settings(3, "kneser-ney", 1, "jieba", [])
-        cutter = Tokenizer(tokenizer or usual.tokenizer, user_dict or usual.user_dict)
+        cutter = Tokenizer(
+            tokenizer or usual.tokenizer, given_dictionary(user_dict) or usual.user_dict
+        )
         order = usual.order if order is None else order
         smoothing = smoothing or usual.smoothing
         settings = Settings(order, smoothing, min_count, cutter.name, cutter.dictionary.words)
@@ -87,8 +88,7 @@ class NgramModel:
         limits.one_of("smoothing", smoothing, SMOOTHINGS)
         held: list[str] = []
         if holdout is not None:
-            whole = map(cutter.line, [texts] if isinstance(texts, str) else texts)
-            lines = [line for text in whole for line in text.split("\n") if line.strip()]
+            lines = sentences_of(cutter, texts)
             size = limits.kept_for_training(len(lines), holdout)
             texts, held = lines[:size], lines[size:]
         counts = count_corpus(cutter, order, texts, cluster, progress)
@@ -186,8 +186,8 @@ class NgramModel:
         complete: bool = True,
         no_complete: bool = False,
         punctuation: bool = False,
-        block: Block = (),
-        user_dict: Entries = (),
+        block: Block = None,
+        user_dict: Dictionary = None,
         notify: Notify = ignore,
     ) -> list[Suggestion]:
         """The k likeliest ways to go on from the text, by one word or by `words` of them.
@@ -197,7 +197,7 @@ class NgramModel:
         """
         limits.within("words", words, limits.PHRASE_WORDS)
         limits.within("k", k, limits.K if words == 1 else limits.PATHS)
-        tokenizer, extras = self._typing(frozenset(user_dict))
+        tokenizer, extras = self._typing(frozenset(given_dictionary(user_dict)))
         least, blocked = PUNCTUATION if punctuation else WORD, blocklist(block)
         if before:
             from markovtext.ngram.backward import suggest_before
@@ -220,7 +220,7 @@ class NgramModel:
         return found
 
     def fill(
-        self, text: str, k: int = 5, *, punctuation: bool = False, block: Block = ()
+        self, text: str, k: int = 5, *, punctuation: bool = False, block: Block = None
     ) -> list["Filling"]:
         """The k best ways to put a word in each _ of the text. \\_ is an underscore."""
         from markovtext.ngram.fill import fill
@@ -238,7 +238,7 @@ class NgramModel:
         temperature: float | None = None,
         top_k: int | None = None,
         max_words: int = 60,
-        block: Block = (),
+        block: Block = None,
         notify: Notify = ignore,
     ) -> list[str]:
         """n sentences that go on from the text.
@@ -258,7 +258,7 @@ class NgramModel:
         temperature: float | None = None,
         top_k: int | None = None,
         max_words: int = 60,
-        block: Block = (),
+        block: Block = None,
         notify: Notify = ignore,
     ) -> Iterator["Generated"]:
         """What `generate` gives, one text at a time and with its words."""

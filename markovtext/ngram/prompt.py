@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from markovtext.corpus.lists import Block, given_blocklist
 from markovtext.errors import Notify
 from markovtext.ngram import table
 from markovtext.ngram.estimate import Estimate
@@ -108,11 +109,10 @@ class Prompt:
                 notify("the corpus does not have this context: backing off to a shorter one")
 
 
-def blocklist(words: Iterable[str] | Blocklist) -> Blocklist | None:
-    """A list that was prepared already, or is prepared now and kept for the next call."""
-    if isinstance(words, Blocklist):
-        return words
-    return _blocklist(frozenset([words] if isinstance(words, str) else words)) if words else None
+def blocklist(block: Block) -> Blocklist | None:
+    """The list, prepared for searching and kept for the next call."""
+    words = frozenset(given_blocklist(block))
+    return _blocklist(words) if words else None
 
 
 _blocklist = lru_cache(maxsize=4)(Blocklist)

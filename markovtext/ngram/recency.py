@@ -47,8 +47,8 @@ class Memory:
         self._alone = model.table.probability[1 : 1 + len(vocabulary)]
         self._for_model = np.append(known, [UNKNOWN] * len(self.novel)).astype(np.int32)
         uses = _HALF_WEIGHT[0] / (_HALF_WEIGHT[0] + np.arange(len(self._stream), 0, -1))
-        self._uses = np.bincount(self._which, uses * (self._stream != START))
-        self._uses /= np.sqrt(np.maximum(self._alone[self._for_model], _TINY))
+        usual = np.sqrt(np.maximum(self._alone[self._for_model], _TINY))
+        self._uses = np.bincount(self._which, uses * (self._stream != START)) / usual
         self._mixtures: dict[tuple[int, int, int], tuple[float, Floats]] = {}
 
     def mixture(self, context: tuple[int, int, int]) -> tuple[float, Floats]:

@@ -49,6 +49,14 @@ def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
         yield text[start:]
 
 
+def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
+    """The texts, split wherever a chunk could end."""
+    lines = chunked(tokenizer, texts)
+    if tokenizer.folds:
+        lines = (_SURE_SENTENCE_END.sub("\\g<0>\n", chunk) for chunk in lines)
+    return [line for chunk in lines for line in chunk.split("\n") if line.strip()]
+
+
 def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:
     return merge_all(count_text(tokenizer, order, chunk) for chunk in chunks)
 

@@ -22,6 +22,7 @@ from markovtext.text.hashing import AHEAD, expect, slot_of
 FREE, ANY_ONE = -1, -2  # in place of a tag that a word must take
 _GAP = -1  # in place of a word
 _MARGIN = 9.0  # nats: how doubtful a tag and its word may be together
+_KEYCAP = 0x20E3  # makes an emoji of the digit before it
 _GUESSES = 6  # tags tried for an unknown word,
 _UNLIKELY = 0.02  # if they are this likely beside the best
 
@@ -70,8 +71,8 @@ class _Guesses(NamedTuple):
 def build(model: Parameters, text: Spelled, units: Units, words: Words, forced: Ints) -> Lattice:
     """`forced` gives for each unit the tag that it must take, or FREE, or ANY_ONE."""
     entries = model.entries
-    new_emoji = (words.number < 0) & (text.kinds[units.starts[words.first]] == EMOJI)
-    words.number[new_emoji] = model.lexicon.emoji
+    emoji = (text.kinds[units.starts] == EMOJI) | (text.codes[units.ends - 1] == _KEYCAP)
+    words.number[(words.number < 0) & emoji[words.first]] = model.lexicon.emoji
     known = (words.number >= 0) & (words.number < len(entries.shape))
     new = np.flatnonzero(~known)
     forms = forms_of(

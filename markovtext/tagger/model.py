@@ -3,22 +3,23 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, pairwise, repeat
-from typing import TYPE_CHECKING, Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, overload
 
 import numpy as np
 
 from markovtext import limits, store
 from markovtext.arrays import frozen, lengths, offsets
 from markovtext.corpus import builtin
+from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.parallel import batches, threaded
 from markovtext.tagger.decoding import Decoded, Decoder, Job
 from markovtext.tagger.parameters import Parameters, from_arrays, named_arrays
-from markovtext.tagger.tokens import ScoredToken, Tagging, Token
+from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, written
 from markovtext.tagger.units import sentences_as_units
 from markovtext.text.characters import pieces, plain
-from markovtext.text.dictionary import Entries, UserDictionary, entries_of
+from markovtext.text.dictionary import UserDictionary, entries_of
 
 if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
 
 _BATCH = 1 << 14  # characters or words
 Sentences = Iterable[Sequence[tuple[str, str]]]
+
+
+class _Cutting(TypedDict, total=False):
+    pretokenized: bool
+    jieba_words: bool
+    user_dict: Dictionary
 
 
 class Tagger:
@@ -51,7 +58,7 @@ class Tagger:
         sentences: Sentences,
         order: int = 2,
         *,
-        user_dict: Entries = (),
+        user_dict: Dictionary = None,
         holdout: float | None = None,
         progress: Progress = ignore,
     ) -> Self:
@@ -59,13 +66,14 @@ class Tagger:
         from markovtext.tagger.training import train
 
         limits.within("order", order, 2)
+        entries = UserDictionary(given_dictionary(user_dict))
         held: list[Sequence[tuple[str, str]]] = []
         if holdout is not None:
             whole = list(filter(None, sentences))
             size = limits.kept_for_training(len(whole), holdout)
             sentences, held = whole[:size], whole[size:]
         parameters, meta = train(sentences, order, progress)
-        meta["user_dict"] = UserDictionary(user_dict).tags
+        meta["user_dict"] = entries.tags
         tagger = cls(store.Stored("tagger", meta, dict(named_arrays(parameters))))
         if held:
             tagger.evaluation = tagger.evaluate(held, progress=progress)
@@ -103,101 +111,96 @@ class Tagger:
         return MarkovChain(normalized(pairs[-1]), normalized(pairs[:-1]), states=self.tags)
 
     @overload
-    def tag(
-        self,
-        text: str,
-        *,
-        pretokenized: bool = ...,
-        jieba_words: bool = ...,
-        user_dict: Entries = ...,
-        confidence: Literal[False] = ...,
-        n_best: None = ...,
-    ) -> list[Token]: ...
+    def tag(self, text: str, **cutting: Unpack[_Cutting]) -> list[Token]: ...
     @overload
     def tag(
-        self,
-        text: str,
-        *,
-        pretokenized: bool = ...,
-        jieba_words: bool = ...,
-        user_dict: Entries = ...,
-        confidence: Literal[True],
-        n_best: None = ...,
+        self, text: str, *, confidence: Literal[True], **cutting: Unpack[_Cutting]
     ) -> list[ScoredToken]: ...
     @overload
     def tag(
-        self,
-        text: str,
-        *,
-        pretokenized: bool = ...,
-        jieba_words: bool = ...,
-        user_dict: Entries = ...,
-        confidence: bool = ...,
-        n_best: int,
+        self, text: str, *, n_best: int, confidence: bool = ..., **cutting: Unpack[_Cutting]
     ) -> list[Tagging]: ...
+    @overload
     def tag(
         self,
         text: str,
         *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Entries = (),
-        confidence: bool = False,
-        n_best: int | None = None,
-    ) -> list[Any]:
-        """Find the words of a text and tag them; with `n_best`, in the n best ways.
-
-        `pretokenized` takes the words between spaces, and `jieba_words` those that jieba cuts.
-        """
-        decoder = self._decoder(user_dict)
-        if n_best is None:
-            return self._tag_batch(decoder, pretokenized, jieba_words, confidence, [text])[0]
-        limits.within("n-best", n_best, limits.PATHS)
-        limits.within("the length of a text for n-best", len(text), limits.N_BEST_CHARACTERS, 0)
-        job = self._job(decoder, text, pretokenized, jieba_words)
-        return [
-            Tagging(_tokens(decoder, job, decoded, [text], text)[0], probability)
-            for decoded, probability in decoder.n_best(job, n_best, confidence)
-        ]
+        confidence: bool = ...,
+        n_best: int | None = ...,
+        format: str | None = ...,
+        explain: bool = ...,
+        **cutting: Unpack[_Cutting],
+    ) -> Any: ...
+    def tag(self, text: str, **options: Any) -> Any:
+        """Find the words of a text and tag them. `tag_many` describes the options."""
+        return next(self.tag_many([text], **options))
 
     @overload
     def tag_many(
-        self,
-        texts: Iterable[str],
-        *,
-        pretokenized: bool = ...,
-        jieba_words: bool = ...,
-        user_dict: Entries = ...,
-        confidence: Literal[False] = ...,
+        self, texts: Iterable[str], **cutting: Unpack[_Cutting]
     ) -> Iterator[list[Token]]: ...
     @overload
     def tag_many(
         self,
         texts: Iterable[str],
         *,
-        pretokenized: bool = ...,
-        jieba_words: bool = ...,
-        user_dict: Entries = ...,
-        confidence: bool,
-    ) -> Iterator[list[Token] | list[ScoredToken]]: ...
+        confidence: bool = ...,
+        n_best: int | None = ...,
+        format: str | None = ...,
+        explain: bool = ...,
+        **cutting: Unpack[_Cutting],
+    ) -> Iterator[Any]: ...
     def tag_many(
         self,
         texts: Iterable[str],
         *,
         pretokenized: bool = False,
         jieba_words: bool = False,
-        user_dict: Entries = (),
+        user_dict: Dictionary = None,
         confidence: bool = False,
-    ) -> Iterator[list[Any]]:
-        """`tag` for each text, in batches and in threads."""
-        work = partial(
-            self._tag_batch, self._decoder(user_dict), pretokenized, jieba_words, confidence
-        )
+        n_best: int | None = None,
+        format: str | None = None,
+        explain: bool = False,
+    ) -> Iterator[Any]:
+        """The tokens of each text, found in batches and in threads.
+
+        `pretokenized` takes the words between spaces, and `jieba_words` those that jieba cuts.
+        With `n_best`, a text gets a list of its n best taggings. With `format` or `explain`, it
+        gets the string that the command prints.
+        """
+        limits.one_of("format", format or "text", FORMATS)
+        limits.within("n-best", 1 if n_best is None else n_best, limits.PATHS)
+        if pretokenized and jieba_words:
+            raise InputError("pretokenized and jieba_words each say where words end: choose one")
+        decoder = self._decoder(user_dict)
+
+        def job_of(text: str) -> Job:
+            seen = plain(text, simplify=self._simplify, lossless=True)
+            return decoder.spaced(seen) if pretokenized else decoder.raw(seen, jieba_words)
+
+        def shown(text: str, tokens: list[Any]) -> Any:
+            return written(text, tokens, format or "text", explain) if format or explain else tokens
+
+        def best(batch: list[str]) -> list[Any]:
+            job = job_of(whole := "\n".join(batch))
+            found = _tokens(decoder, job, decoder.best(job, confidence), batch, whole)
+            return list(map(shown, batch, found))
+
+        def several(text: str, n: int) -> list[Tagging]:
+            limits.within("the length of a text for n-best", len(text), limits.N_BEST_CHARACTERS, 0)
+            job = job_of(text)
+            return [
+                Tagging(shown(text, _tokens(decoder, job, decoded, [text], text)[0]), probability)
+                for decoded, probability in decoder.n_best(job, n, confidence)
+            ]
+
         texts = [texts] if isinstance(texts, str) else texts
-        return chain.from_iterable(threaded(work, batches(texts, _BATCH)))
+        if n_best:
+            return map(several, texts, repeat(n_best))
+        return chain.from_iterable(threaded(best, batches(texts, _BATCH)))
 
     def tag_words(
-        self, sentences: Iterable[Sequence[str]], *, user_dict: Entries = ()
+        self, sentences: Iterable[Sequence[str]], *, user_dict: Dictionary = None
     ) -> list[list[str]]:
         """The tags of words that are cut already: a list for each sentence."""
         decoder = self._decoder(user_dict)
@@ -217,28 +220,8 @@ class Tagger:
 
         return evaluate(self._decoder(()), self._simplify, self.tag_many, sentences, progress)
 
-    def _decoder(self, user_dict: Entries) -> Decoder:
-        return self._decoders(tuple(entries_of(user_dict).items()))
-
-    def _job(self, decoder: Decoder, text: str, pretokenized: bool, jieba_words: bool) -> Job:
-        if pretokenized and jieba_words:
-            raise InputError(
-                "--pretokenized and --jieba-words each say where words end: choose one"
-            )
-        seen = plain(text, simplify=self._simplify, lossless=True)
-        return decoder.spaced(seen) if pretokenized else decoder.raw(seen, jieba_words)
-
-    def _tag_batch(
-        self,
-        decoder: Decoder,
-        pretokenized: bool,
-        jieba_words: bool,
-        confidence: bool,
-        texts: list[str],
-    ) -> list[list[Any]]:
-        whole = "\n".join(texts)
-        job = self._job(decoder, whole, pretokenized, jieba_words)
-        return _tokens(decoder, job, decoder.best(job, confidence), texts, whole)
+    def _decoder(self, user_dict: Dictionary) -> Decoder:
+        return self._decoders(tuple(entries_of(given_dictionary(user_dict)).items()))
 
 
 def _decoder(

@@ -94,18 +94,19 @@ def _propose(
         if units.joins[first]:
             onward[first] = goes_on(spelling, symbol, symbol_of(text, units.starts[first + 1]))
         node, spelt = ROOT, spelling.begins[symbol] - _NEW_COST
-        chinese, jieba, hopeless = True, hints[units.starts[first]] > 0, -_HOPELESS
+        # The word grows while it is a path of the trie, may be a new word, or is inside jieba's.
+        may_be_new, jieba, hopeless = True, hints[units.starts[first]] > 0, -_HOPELESS
         for last in range(first, min(first + _LONGEST, size)):
             start, end = units.starts[last], units.ends[last]
             for i in range(start, end):
                 node = descend(lexicon.trie, node, text.codes[i]) if node >= 0 else -1
             number = lexicon.trie.numbers[node] - 1 if node >= 0 else -1
             dot = text.codes[start] == _DOT and last > first
-            chinese = chinese and (dot or text.kinds[start] & (CHINESE | DIGIT) > 0)
+            may_be_new = may_be_new and (dot or text.kinds[start] & (CHINESE | DIGIT) > 0)
             spelt -= unit_cost(start, end)
             agreed = jieba and hints[end] > 0
             prior = viterbi.IMPOSSIBLE
-            if last == first or agreed or (chinese and not dot):
+            if last == first or agreed or (may_be_new and not dot):
                 stops = spelling.stops[symbol_of(text, start)]
                 prior = spelt + stops + spelling.length[min(last - first + 1, LENGTHS)]
                 prior += _JIEBA_BONUS * agreed
@@ -125,8 +126,8 @@ def _propose(
             jieba = jieba and not agreed
             if dot:  # each part of a foreign name may be as odd as a whole word
                 hopeless = spelt - _HOPELESS
-            chinese = chinese and spelt > hopeless
-            if node < 0 and not chinese and not jieba:
+            may_be_new = may_be_new and spelt > hopeless
+            if node < 0 and not may_be_new and not jieba:
                 break
         graph.first[size - first + 1] = arcs
     return arcs

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from markovtext.corpus.lists import UNIVERSAL_TAGS
 from markovtext.files import shipped
 
+FORMATS = ("text", "conllu")
+
 
 class Token(NamedTuple):
     """A word of a text: `text[start:end] == word`."""
@@ -39,6 +41,24 @@ def tag_names() -> dict[str, tuple[str, str]]:
     """The Chinese and the English name of each built-in tag and each universal one."""
     rows = shipped("tags.tsv").read_text("utf-8").splitlines()[1:]
     return {tag: (chinese, english) for tag, chinese, english in (r.split("\t") for r in rows)}
+
+
+def inline(tokens: Sequence[Token | ScoredToken], explain: bool = False) -> str:
+    """word/tag text, with the tag's names and the confidence in brackets."""
+    if not explain and not (tokens and isinstance(tokens[0], ScoredToken)):
+        return " ".join([f"{token[0]}/{token[1]}" for token in tokens])
+    parts = []
+    for token in tokens:
+        notes = list(tag_names().get(token.tag, ())) if explain else []
+        if isinstance(token, ScoredToken):
+            notes.append(f"{token.confidence:.2f}")
+        parts.append(f"{token.word}/{token.tag}" + (f"({' '.join(notes)})" if notes else ""))
+    return " ".join(parts)
+
+
+def written(text: str, tokens: Sequence[Token | ScoredToken], format: str, explain: bool) -> str:
+    """The tokens of a text in one of `FORMATS`."""
+    return conllu(text, tokens, explain) if format == "conllu" else inline(tokens, explain)
 
 
 def conllu(text: str, tokens: Sequence[Token | ScoredToken], explain: bool = False) -> str:

@@ -72,7 +72,7 @@ def given_units(text: Plain, starts: Ints, ends: Ints, firsts: Ints) -> Units:
 
 def sentences_as_units(sentences: Sequence[Sequence[str]], simplify: bool) -> tuple[Plain, Units]:
     """Lists of words, as one text with a unit for each word."""
-    text = plain("\n".join(map("".join, sentences)), simplify=simplify)
+    text = plain("".join("".join(words) + "\n" for words in sentences), simplify=simplify)
     sizes, widths = lengths(sentences), lengths(chain.from_iterable(sentences))
     ends = np.cumsum(widths) + np.repeat(np.arange(len(sizes)), sizes)
     starts = ends - widths

@@ -32,9 +32,10 @@ _SENTENCE_END = re.compile(
     ) [。!?]*+ [{_CLOSERS}]*+ (?![,;、》〉])""",
     re.VERBOSE | re.MULTILINE,
 )
-URL = re.compile(
-    r"(?:https?://|ftp://|www\.)[\w\-.~:/?#@!$&*+,;=%]*[\w/=#\-]", re.ASCII | re.IGNORECASE
-)
+_PATH = r"(?:[\w\-.~:/?#@!$&*+,;=%]|\([\w\-]++\))*(?:[\w/=#\-]|(?<=_)\([\w\-]++\))"
+URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}", re.ASCII | re.IGNORECASE)
+_DOMAIN_END = re.compile(r"\.(?:com|cn|org|net|edu|gov|io)\b", re.ASCII)
+_DOMAIN = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}(?:/{_PATH})?", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII)
 _STOP, _COMMA, _COLON, _SLASH, _PERCENT, _PER_MILLE, _APOSTROPHE, _CURLY = map(ord, ".,:/%‰'’")
 _FLAG_LETTERS = 0x1F1E6
@@ -70,7 +71,11 @@ def keep_whole(text: Plain, cuts: Ints, level: int) -> None:
     if text.present & (MARK | JOINER | EMOJI | LETTER) or level == ATOMS:
         _glue(text.codes, text.kinds, level, cuts)
     if level == ATOMS:
-        for pattern, present in (URL, has_url(text.text)), (_EMAIL, "@" in text.text):
+        for pattern, present in (
+            (_DOMAIN, _DOMAIN_END.search(text.text)),
+            (URL, has_url(text.text)),
+            (_EMAIL, "@" in text.text),
+        ):
             for match in pattern.finditer(text.text) if present else ():
                 cuts[match.start()] = WORD
                 cuts[match.start() + 1 : match.end()] = 0

@@ -32,7 +32,7 @@ WORDLIKE = CHINESE | LETTER | DIGIT
 _NUMERALS = "〇○零一二三四五六七八九十百千万亿两廿卅"
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH", "BOPOMOFO", "THAI")
 _NARROW = {0xFF01 + i: 0x21 + i for i in range(94)} | str.maketrans(
-    "｡､｢｣･﹐﹑﹔﹕", "。、「」·,、;:"
+    "｡､｢｣･・•‧﹐﹑﹔﹕", "。、「」····,、;:"
 )
 LINE_ENDS = "\n\r\u2028\u2029"
 _MIDDLE_DOT, _FULL_STOP = ord("·"), ord(".")

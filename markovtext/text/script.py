@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-_CORNER_QUOTES = str.maketrans("「」『』‧妳", "“”‘’·你")
+_CORNER_QUOTES = str.maketrans("「」『』妳", "“”‘’你")
 
 
 def is_traditional(character: str) -> bool:

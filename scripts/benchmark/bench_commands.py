@@ -75,7 +75,7 @@ def commands(data: Data) -> None:
         "list(tagger.tag_many(texts, user_dict=['经济发展']))",
         "tagger.evaluate(sentences)",
         "weather.viterbi(days)",
-        "weather.n_best(days, 5)",
+        "weather.viterbi(days, n_best=5)",
         "weather.sample(len(days))",
         "HMM.fit([days], 2, iterations=10)",
         "HMM.fit_labelled([list(zip(days, days))])",

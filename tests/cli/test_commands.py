@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -163,6 +164,7 @@ def test_holdout_and_evaluate_report_the_same(cli, tmp_path):
     for kind, corpus in ("tagger", "tagged.txt"), ("ngram", "news.txt"):
         held = cli("train", kind, CORPORA / corpus, "--holdout", 0.1, "-o", "m")
         last = (CORPORA / corpus).read_text("utf-8").splitlines()[-1]
+        last = re.split("(?<=[？！。])(?=\\w)", last)[-1]  # its last sentence
         assert held.out == cli("evaluate", "-", "-m", "m", stdin=last).out != ""
 
 
@@ -188,6 +190,12 @@ def test_names_in_a_picture_stay_text(cli, tmp_path, command):
     assert {"<b>&", r"$\bad$", "$x$"} <= set(
         ElementTree.parse(tmp_path / "p.svg").getroot().itertext()
     )
+
+
+def test_a_symbol_may_have_a_space_in_it(cli, tmp_path):
+    model = {"start": [1], "transition": [[1]], "emission": [{"ice cream": 0.2, "tea": 0.8}]}
+    (tmp_path / "h.json").write_text(json.dumps(model))
+    assert cli("hmm", "score", "h.json", "ice cream", "tea").out.startswith("probability 0.16\t")
 
 
 def test_a_missing_chinese_font_is_named(cli, monkeypatch):

@@ -109,6 +109,13 @@ RAW_FORMS = {
     "long-cell.csv": table([["id", "text"], [1, CLEAN + " " * 300_000]]),
     "many-lines.csv": table([["id", "text", "n"], [1, CLEAN + "\u200b \n<br>\n" * 300, 2]]),
     "labels.txt": "".join(f"{line}\t{i % 3}\n" for i, line in enumerate(NEWS)),
+    "long-labels.txt": "".join(f"{line}\t国际财经新闻\n" for line in NEWS),
+    "label-like-a-name.txt": "".join(f"新闻\t{line}\n" for line in NEWS),
+    "compound-name.csv": table([["新闻标题", "类别"], *([line, "财经"] for line in NEWS)]),
+    "csv.txt": table([["id", "news"], *enumerate(NEWS)]),
+    "UP.CSV.GZ": gzip.compress(table([["nr", "story"], *enumerate(NEWS)]).encode()),
+    "rows.json": json.dumps([[line, "财经"] for line in NEWS], indent=1),
+    "rows.jsonl": "\n".join(json.dumps([line, "财经"]) for line in NEWS),
     "labels-first.txt": "".join(f"财经\t{line}\n" for line in NEWS),
     "sogou.dat": (CORPORA / "news.sogou.txt").read_text("utf-8").encode("gb18030"),
     "page.html": "<!DOCTYPE html><html><script>var x = 1</script>"
@@ -143,6 +150,7 @@ TAGGED_FORMS = {
     "columns.tsv": columns("\t"),
     "quoted.tsv": table((row for s in TAGGED for row in [*s, ()]), "\t", quoting=csv.QUOTE_ALL),
     "titled.tsv": "Our corpus\n\n词语\t词性\n" + columns("\t"),
+    "three-columns.txt": "\n".join("".join(f"{w}\t{t}\tO\n" for w, t in s) for s in TAGGED),
     "columns.txt": columns(" "),
     "columns.csv": "word,tag\n" + columns(","),
     "numbered.csv": table(enumerate(inline().splitlines())),
@@ -188,6 +196,13 @@ def test_a_folder_of_mixed_encodings_and_clutter(tmp_path):
     assert list(read_texts(tmp_path / "**" / "1.t?t"))[:5] == NEWS[:5]
 
 
+@pytest.mark.parametrize("pattern", ["**", "**/*"])
+def test_a_wildcard_that_matches_a_file_and_its_folder_reads_it_once(tmp_path, pattern):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    written(tmp_path, "a/b/news.txt", CLEAN)
+    assert list(read_texts(tmp_path / pattern)) == NEWS
+
+
 def test_literal_slashes_and_brackets(tmp_path):
     path = written(tmp_path, "a.txt", "[/w 1/2/m //w ]/w [中央/n 台/n]nt\n")
     assert list(read_tagged(path)) == [
@@ -221,7 +236,23 @@ def test_damaged_bytes_are_an_error_unless_skipped(tmp_path, position):
     path = written(tmp_path, "a.txt", CLEAN.encode() + b"\n" * position + b"\xff\xfe\n")
     with pytest.raises(InputError, match=r"a\.txt.*--encoding.*--skip-damaged"):
         model_of(path)
-    assert model_of(path, encoding="utf-8", skip_damaged=True) == saved(NgramModel.train(NEWS))
+    assert model_of(path, skip_damaged=True) == saved(NgramModel.train(NEWS))
+
+
+def test_skipping_damage_does_not_skip_a_whole_encoding(tmp_path):
+    path = written(tmp_path, "a.txt", CLEAN.encode("gbk") + b"\xff\n")
+    with pytest.raises(InputError, match="--encoding"):
+        model_of(path, skip_damaged=True)
+    assert model_of(path, encoding="gbk", skip_damaged=True) == saved(NgramModel.train(NEWS))
+
+
+def test_a_short_first_record_is_no_header(tmp_path):
+    lines = ["今年我国经济发展很快", "中国女排战胜日本队"]
+    assert list(read_texts(written(tmp_path, "a", "新闻\t{}\n体育\t{}".format(*lines)))) == lines
+
+
+def test_chinese_tags_in_columns_never_become_words(tmp_path):
+    assert list(read_texts(written(tmp_path, "a", "我\t代词\n爱\t动词\n"))) == [["我", "爱"]]
 
 
 @pytest.mark.parametrize(
@@ -233,6 +264,8 @@ def test_damaged_bytes_are_an_error_unless_skipped(tmp_path, position):
         ("a.tsv", "".join(f"{t}\t{w}\n" for s in TAGGED for w, t in s), "tags first"),
         ("a.txt", CLEAN, "a.txt is not tagged"),
         ("a.jsonl", '{"text": "好/a"}\n{"text": }\n', "line 2: not valid JSON"),
+        ("a.json", '[{"text": "好/a"},\n', "cut short"),
+        ("a.txt", (traditional(CLEAN) + "€").encode("cp950"), "cp950"),
         ("a.gz", gzip.compress(CLEAN.encode())[:-20], "cut short"),
         ("a.zip", zipped({"a.txt": CLEAN})[:-20], "cut short"),
         ("a.docx", zipped({"word/document.xml": CLEAN}), "not a text file"),
@@ -285,3 +318,10 @@ def test_user_dictionaries(tmp_path):
 def test_block_lists(tmp_path):
     path = written(tmp_path, "b.txt", "赌博 \r\n\r\n诈骗，毒品\r\nbad word".encode("utf-16"))
     assert read_blocklist(path) == {"赌博", "诈骗", "毒品", "bad word"}
+
+
+@pytest.mark.parametrize(
+    "content", ["赌博,诈骗", "赌博\t诈骗", "赌博,3\n诈骗,5", "id,word,tag\n1,赌博,v\n2,诈骗,v"]
+)
+def test_block_lists_from_a_spreadsheet(tmp_path, content):
+    assert read_blocklist(written(tmp_path, "b.csv", content)) == {"赌博", "诈骗"}

@@ -7,7 +7,7 @@ import pytest
 from hmmlearn.hmm import CategoricalHMM
 from oracles import all_paths, random_hmm
 
-from markovtext import HMM, InputError, NoPathError
+from markovtext import HMM, InputError, MarkovChain, NoPathError
 
 EVEN = [[0.5, 0.5], [0.5, 0.5]]
 
@@ -190,3 +190,26 @@ def test_files_as_people_type_them(tmp_path):
     (tmp_path / "a.json").write_bytes(text.encode("utf-16"))
     HMM.load(tmp_path / "a.json").save(tmp_path / "b.json")
     assert HMM.load(tmp_path / "b.json").log_likelihood("红.5") == pytest.approx(math.log(4 / 9))
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_integers_are_names_where_the_names_are_numbers(form, tmp_path):
+    die = HMM([0.5, 0.5], EVEN, [[0.2, 0.4, 0.4], [0.5, 0.4, 0.1]], [1, 0], [1, 2, 3])
+    die.save(tmp_path / "die.json")
+    for model in die, HMM.load(tmp_path / "die.json"):
+        assert math.exp(model.log_likelihood(form([1, 2, 1]))) == pytest.approx(0.35 * 0.4 * 0.35)
+    assert die.viterbi(form([1, 3])).states == [0, 1]
+    assert die.posterior_path(form([1, 3])) == ([0, 1], pytest.approx(math.log(0.25 * 0.2)))
+    assert die.trace(form([3])).gamma[0] == pytest.approx([0.8, 0.2])
+    assert MarkovChain.fit([form([1, 1, 1, 1, 0, 1])]).probability(form([1, 1])) == 0.75
+
+
+def test_fit_takes_the_options_of_the_command():
+    weather = HMM.load("weather")
+    runs = weather.sample(8, seed=1, n=5)
+    days, pairs = [run.symbols for run in runs], [list(zip(*run, strict=True)) for run in runs]
+    assert HMM.fit(days, init="weather", iterations=3)[1:] == weather.baum_welch(days, 3)[1:]
+    counted = HMM.fit(pairs, labelled=True, smoothing=1).model
+    assert counted.fields() == HMM.fit_labelled(pairs, 1).fields()
+    with pytest.raises(InputError, match="spaces"):
+        HMM.fit(["红白红", "白白红红"], 2)

@@ -26,3 +26,8 @@ def test_recency_beats_the_trigram_alone_on_held_out_news(people_daily):
     ]
     hits = sum(one.hits_at_5 * one.words for one in alone) / sum(one.words for one in alone)
     assert with_history.hits_at_5 > hits + 0.01
+
+
+def test_holdout_splits_a_corpus_that_is_all_on_one_line():
+    model = NgramModel.train("经济发展。" * 9 + "你好。", holdout=0.1)
+    assert (model.info()["sentences"], model.evaluation.words) == (9, 1)

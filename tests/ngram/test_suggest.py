@@ -172,3 +172,11 @@ def test_threads_can_share_a_model(news):
     texts = ["".join(NEWS)[:n] for n in range(200)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, texts)) == list(map(work, texts))
+
+
+def test_a_string_or_a_path_names_a_file_of_words(news, tmp_path):
+    (path := tmp_path / "words.txt").write_text("增长\n区块链\n", "utf-8")
+    assert news.suggest("经济", block=str(path)) == news.suggest("经济", block=["增长"])
+    assert news.suggest("发展区块", user_dict=path)[0].word == "区块链"
+    with pytest.raises(InputError, match="no such file"):
+        news.suggest("经济", block="增长")

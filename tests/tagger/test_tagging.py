@@ -6,7 +6,7 @@ import conllu
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import NEWS, TAGGED
+from samples import CORPORA, NEWS, TAGGED
 
 from markovtext import InputError, Tagger
 from markovtext.tagger import tokens
@@ -45,6 +45,7 @@ def test_accuracy_and_calibration_on_held_out_news(people_daily):
         "２０２４年/t ３月/t ，/w 增长/v ３．５％/m ！/w",
         "臺灣/ns 的/u 經濟/n 很/d 好/a",
         "总统/n 唐纳德·特朗普/nr 会见/v 南希·佩洛西/nr",
+        "总统/n 唐纳德•特朗普/nr 说/v ，/w 好/a 1️⃣/w",
         "好/a 👨‍👩‍👧/w 👍🏽/w 🇨🇳/w",
         "经\u200b济/n 很\u200b/d 好/a",
     ],
@@ -65,6 +66,8 @@ def test_latin_words_in_chinese_text_are_tagged_as_foreign(tagger):
         "12.5%",
         "1,234,567",
         "https://a.cn/x?y=1&z=2",
+        "https://a.cn/wiki/Python_(language)",
+        "news.example.com/a/b",
         "li.hua@mail.cn",
         "iPhone15",
         "don't",
@@ -106,6 +109,14 @@ def test_jieba_words_and_pretokenized_keep_their_cut(tagger):
         token.tag for token in tagger.tag(" ".join(words), pretokenized=True)
     ] == tagger.tag_words([words])[0]
     assert list(map(len, tagger.tag_words([[], ["", " ", "\u200b", "好"], []]))) == [0, 4, 0]
+    assert list(map(len, tagger.tag_words([["好"], ["\u200b"], [""]]))) == [1, 1, 1]
+
+
+def test_the_options_of_the_command_are_keywords(tagger, cli):
+    text, path = "我爱区块链", CORPORA / "user-dict.txt"
+    assert tagger.tag(text, user_dict=str(path), format="text") == "我/r 爱/v 区块链/nz"
+    assert tagger.tag(text, explain=True) + "\n" == cli("tag", text, "--explain").out
+    assert tagger.tag(text, format="conllu") == cli("tag", text, "--format", "conllu").out
 
 
 def test_dictionary_entries_stay_whole_and_take_their_tags(tagger):
