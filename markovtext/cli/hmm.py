@@ -1,6 +1,7 @@
 """The hmm commands."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +46,7 @@ def _load(name: str, reading: Reading) -> "tuple[MarkovChain, HMM | None]":
     from markovtext.hmm.chain import MarkovChain
     from markovtext.hmm.model import HMM
 
-    if name in storage.EXAMPLES:
+    if name in storage.EXAMPLES or not (name == "-" or os.path.exists(name)):
         fields = storage.read(name, **options.decoding(reading))
     else:
         fields = storage.parse("\n".join(lines_of(name, reading)), name)
@@ -70,6 +71,7 @@ def _sequence_options(tables: str) -> Callable[[options.Command], options.Comman
 
 def _answer_each(
     answer: Callable[[Any, "Observations"], Answer],
+    drawn: str,
     name: str,
     symbols: tuple[str, ...],
     source: str | None,
@@ -79,7 +81,8 @@ def _answer_each(
     reading: Reading,
     chain_will_do: bool = False,
 ) -> None:
-    """Answer the symbols given as arguments, or else each line of the input."""
+    """Answer the symbols given as arguments, or else each line of the input. `drawn` is the table
+    that --plot shows."""
     from markovtext.corpus.sources import visible
 
     if plot and not symbols:
@@ -99,7 +102,7 @@ def _answer_each(
             data, lines = data | tables, rows + lines
         write_lines([as_json(as_data(data))] if json else lines)
         if model and plot:
-            plots.trellis(model, sequence, data.get("states"), plot)
+            plots.trellis(model, sequence, drawn, plot)
 
 
 def _chance(log_probability: float) -> dict[str, Any]:
@@ -126,7 +129,7 @@ def score(**request: Any) -> None:
         value = model.log_likelihood(sequence)
         return _chance(value), [f"probability {probability(value)}\tlog {value:.6f}"]
 
-    _answer_each(answer, chain_will_do=True, **request)
+    _answer_each(answer, "α", chain_will_do=True, **request)
 
 
 @hmm.command()
@@ -146,7 +149,7 @@ def decode(n_best: int | None, **request: Any) -> None:
         paths = [_path(path) for path in model.viterbi(sequence, n_best)]
         return paths[0][0] | {"n_best": [data for data, _ in paths]}, [row for _, (row,) in paths]
 
-    _answer_each(answer, **request)
+    _answer_each(answer, "δ", **request)
 
 
 @hmm.command()
@@ -167,7 +170,7 @@ def posterior(**request: Any) -> None:
         row += "\tposteriors " + " ".join(f"{p:.4f}" for p in gamma.max(axis=1).tolist())
         return data | {"posterior": gamma.tolist(), "possible": path.possible}, [row]
 
-    _answer_each(answer, **request)
+    _answer_each(answer, "γ", **request)
 
 
 @hmm.command()
@@ -252,12 +255,14 @@ def fit(
             sequences, states, init=first, seed=seed or 0, progress=progress, **passes
         )
     learning.model.save(output)
+    if all("/" in str(symbol)[1:-1] for symbol in learning.model.symbols):
+        note("every symbol has a /: if what follows it is the state, give --labelled")
     history = learning.log_likelihoods
     lines = [f"pass {n}\tlog-likelihood {value:.6f}" for n, value in enumerate(history, 1)]
     lines.append(
         f"converged: the last pass gained less than {passes['tolerance']:g}"
         if learning.converged
-        else f"not converged: stopped at the limit of {len(history)} passes (--iterations)"
+        else f"not converged: stopped after pass {len(history)}, the limit (--iterations)"
     )
     write_lines(
         [as_json({"log_likelihoods": history, "converged": learning.converged})] if json else lines

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from markovtext.cli import options
-from markovtext.cli.output import as_data, as_json, progress_bar, table, write_lines
+from markovtext.cli.output import as_data, as_json, note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
 from markovtext.errors import ModelError
 
@@ -75,7 +75,7 @@ def report(evaluation: "NgramEvaluation | TaggerEvaluation", json: bool) -> None
 @options.files
 @options.model
 @kind
-@options.tags
+@options.tags("the one like the model's tags")
 @options.as_json
 @options.reads_files
 def evaluate(
@@ -103,12 +103,14 @@ def evaluate(
     result: NgramEvaluation | TaggerEvaluation
     with progress_bar() as progress:
         if isinstance(loaded, Tagger):
-            tags = tags or (
-                "xpos" if UNIVERSAL_TAGS.isdisjoint(set(loaded.tags) - {"X", "SYM"}) else None
+            universal = 2 * len(UNIVERSAL_TAGS.intersection(loaded.tags)) > len(loaded.tags)
+            sentences = read_tagged(
+                files, tags=tags or (None if universal else "xpos"), **vars(reading)
             )
-            result = loaded.evaluate(
-                read_tagged(files, tags=tags, **vars(reading)), progress=progress
-            )
+            result = loaded.evaluate(sentences, progress=progress)
+            foreign = sum(one.words for one in result.tags if one.tag not in loaded.tags)
+            if 2 * foreign > result.words:
+                note("most of these tags are not the model's, so the figures for tags mean little")
         else:
             result = loaded.evaluate(read_texts(files, **vars(reading)), progress=progress)
     report(result, json)

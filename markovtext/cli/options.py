@@ -33,7 +33,7 @@ def typed(value: str) -> str:
 
 
 FILE = click.Path(readable=False)  # checked where it is read, with a better message
-SEED = click.IntRange(0, 2**128)
+SEED = click.IntRange(min=0)
 
 text = click.argument("text", required=False, type=typed)
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
@@ -60,9 +60,6 @@ block = click.option(
 )
 punctuation = click.option("--punctuation", is_flag=True, help="Offer punctuation too.")
 plot = click.option("--plot", type=FILE, metavar="FILE", help="Draw a picture, as .svg or .png.")
-tags = click.option(
-    "--tags", type=click.Choice(["upos", "xpos"]), help="CoNLL-U's tag column.  [default: upos]"
-)
 n_best = click.option(
     "--n-best", type=click.IntRange(1, limits.PATHS), metavar="N", help="The N best answers."
 )
@@ -73,6 +70,12 @@ def output(kind: str) -> Callable[[Command], Command]:
     return click.option(
         "-o", "--output", type=FILE, metavar=kind, required=True, help="The file to write."
     )
+
+
+def tags(default: str) -> Callable[[Command], Command]:
+    """`--tags`."""
+    described = f"CoNLL-U's tag column.  [default: {default}]"
+    return click.option("--tags", type=click.Choice(["upos", "xpos"]), help=described)
 
 
 def count(*names: str, most: int, default: int | None, help: str) -> Callable[[Command], Command]:

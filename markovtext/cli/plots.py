@@ -38,26 +38,28 @@ def check_destination(path: str | None) -> None:
     )
 
 
-def trellis(
-    model: "HMM", observations: "Observations", states: list[str] | None, path: str
-) -> None:
-    """Every state at every step with its δ, and a path through them: the best, unless given."""
+def trellis(model: "HMM", observations: "Observations", table: str, path: str) -> None:
+    """Each state at each step with its α, γ or δ; and the best path, or for γ the posterior one."""
+    from markovtext.arrays import log
+
     symbols, names = model.names_of(observations), list(map(str, model.states))
     limits.within("the number of steps in a picture", len(symbols), limits.PLOT_STEPS)
     limits.within("the number of states in a picture", len(names), limits.PLOT_NAMES)
-    best = list(map(str, model.viterbi(observations).states))
-    chosen = [names.index(state) for state in states or best]
-    trace = model.trace(observations)
-    assert trace.log_delta is not None
-    assert trace.psi is not None
+    decoded = model.posterior_path(observations) if table == "γ" else model.viterbi(observations)
+    chosen = [names.index(str(state)) for state in decoded.states]
+    alpha, _, gamma, delta, psi = model.trace(observations)
+    assert gamma is not None
+    assert delta is not None
+    assert psi is not None
+    cells = {"α": alpha, "γ": log(gamma), "δ": delta}[table]
     with _figure(
         path, 1.2 * len(symbols) + 1.6, 0.75 * len(names) + 1.2, [*names, *symbols]
     ) as figure:
         axes = figure.subplots()
-        for t, row in enumerate(trace.log_delta.tolist()):
+        for t, row in enumerate(cells.tolist()):
             for state, value in enumerate(row):
-                if t and value > -float("inf"):
-                    axes.plot([t - 1, t], [trace.psi[t - 1, state], state], color="0.7", lw=1)
+                if table == "δ" and t and value > -float("inf"):
+                    axes.plot([t - 1, t], [psi[t - 1, state], state], color="0.7", lw=1)
                 on_path = chosen[t] == state
                 box = {"boxstyle": "round,pad=0.4", "fc": "#fbe9eb" if on_path else "white"}
                 box["ec"] = _PATH if on_path else "0.6"
@@ -68,9 +70,7 @@ def trellis(
             axes.plot([t, t + 1], [a, b], color=_PATH, lw=2.5)
         _name_axes(axes, symbols, names)
         axes.set(xlim=(-0.5, len(symbols) - 0.5), ylim=(len(names) - 0.5, -0.5), frame_on=False)
-        axes.set_title(
-            "δ, and the " + ("posterior path" if states and states != best else "best path")
-        )
+        axes.set_title(f"{table}, and the {'posterior' if table == 'γ' else 'best'} path")
 
 
 def matrices(chain: "MarkovChain", model: "HMM | None", path: str) -> None:

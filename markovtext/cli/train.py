@@ -39,7 +39,8 @@ def _save(model: "NgramModel | Tagger", output: str, json: bool = False) -> None
     facts = model.info()
     message = f"wrote {output}"
     if facts["words"]:
-        message += f" from {facts['words']:,} words in {facts['sentences']:,} sentences"
+        message += f" from {facts['words']:,} words in {facts['sentences']:,} sentence"
+        message += "s" if facts["sentences"] > 1 else ""
     if model.evaluation:
         message += ", without the part held out"
         models.report(model.evaluation, json)
@@ -109,7 +110,7 @@ def ngram(
 @options.files
 @options.output("MODEL")
 @options.count("--order", most=2, default=2, help="1 is the textbook HMM.")
-@options.tags
+@options.tags("upos")
 @options.user_dict
 @holdout
 @options.as_json

@@ -55,6 +55,8 @@ def suggest(
       markovtext suggest 中华人民共
       markovtext suggest 我们要 --words 3
     """
+    if settings["before"] and settings["words"] > 1:
+        raise click.UsageError("choose one of --before and --words")
     batches = options.queries(text, source, reading)
     settings |= {"block": options.blocked(block, reading), "notify": note}
     settings["user_dict"] = frozenset(options.dictionary(user_dict, reading))

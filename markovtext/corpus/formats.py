@@ -6,6 +6,7 @@ from statistics import median
 
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
 from markovtext.corpus.sources import Reading, Source
+from markovtext.corpus.tagged import columns_of
 
 TAGGED = ("word/tag", "word_tag", "columns", "conllu")
 
@@ -55,7 +56,8 @@ def tagged_format(head: list[str], expected: bool) -> str | None:
         if sum(map(bool, map(pattern.fullmatch, tokens))) >= 0.6 * len(tokens):
             return name
     rows = [line.strip().split("\t") if "\t" in line.strip() else line.split() for line in body]
-    pairs = [row[:2] for row in rows if 2 <= len(row) <= 3]
+    word, tag = columns_of(rows)
+    pairs = [(row[word], row[tag]) for row in rows if tag < len(row) <= tag + 2]
     if len(pairs) >= 0.6 * len(rows):
         words, tags = zip(*pairs, strict=True)
         short = median(len(word) / (3 if word.isascii() else 1) for word in words) <= 3

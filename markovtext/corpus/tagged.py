@@ -14,9 +14,13 @@ Lines = Iterable[tuple[int, str]]
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
 _COMPOUND_END = re.compile(r"(/[A-Za-z]+)(?:\]/?[A-Za-z]*|\s+\][A-Za-z]+){1,4}(?!\S)")
 _COMPOUND_START = re.compile(r"(?<!\S)\[(?=\S+/)(?!/[^/\s]*(?!\S))")
+_CHINESE = r"[\u3001-\u9fff，！？：；]"
+_RUN_ON = re.compile(rf"/(?<={_CHINESE}/)[a-z]{{1,3}}(?={_CHINESE}+/[a-z])")  # 我/r爱/v
 _QUOTED = re.compile('"(?:[^"]|"")+"')
 _HEADER = re.compile(
-    r"(?:word|token|form|词语?|单词)\s+(?:tag|u?pos|label|词性|标记)", re.IGNORECASE
+    r"(?:id |序号 )?(?:word|token|form|词语?|单词) (?:lemma )?"
+    r"(?:tag|[ux]?pos|label|词性|标记)(?: .+)?",
+    re.IGNORECASE,
 )
 
 
@@ -37,6 +41,9 @@ def _untagged(name: str, number: int, word: str, advice: str = "") -> InputError
 
 def _inline(lines: Lines, name: str, separator: str) -> Iterator[Sentence]:
     for number, line in lines:
+        if line.startswith("# "):
+            continue
+        line = _RUN_ON.sub(r"\g<0> ", line)
         if line_id := _LINE_ID.match(line):
             line = line[line_id.end() :]
         if "]" in line:  # People's Daily brackets compounds: [中央/n 电视台/n]nt
@@ -65,32 +72,43 @@ def _columns(lines: Lines, name: str) -> Iterator[Sentence]:
     rest = iter(lines)
     head = list(islice(rest, 200))
     for at, (_, line) in enumerate(head[:5]):
-        if _HEADER.fullmatch(" ".join(_cells(line)[:2])):
+        if _HEADER.fullmatch(" ".join(_cells(line))):
             head = head[at + 1 :]  # and any title above it goes too
             break
-    _check_columns(head, name)
+    word, tag = _checked_columns(head, name)
     for block in _blocks(chain(head, rest)):
         sentence = []
         for number, line in block:
             cells = _cells(line)
             if line.startswith("#") and "\t" not in line and len(cells) != 2:
                 continue
-            if len(cells) < 2:
-                raise _untagged(name, number, cells[0])
-            sentence.append((cells[0], cells[1]))
+            if len(cells) <= tag:
+                raise _untagged(name, number, " ".join(cells))
+            sentence.append((cells[word], cells[tag]))
         if sentence:
             yield sentence
 
 
-def _check_columns(head: list[tuple[int, str]], name: str) -> None:
+def columns_of(rows: list[list[str]]) -> tuple[int, int]:
+    """Which cell of a row is the word, and which the tag: not a running number, nor a lemma."""
+    wide = [row for row in rows if len(row) > 2]
+    word = int(sum(row[0].isdecimal() for row in wide) > 0.8 * len(rows))
+    lemmas = sum(row[word].lower() == row[word + 1].lower() for row in wide if row[word + 2 :])
+    return word, word + (2 if lemmas > 0.5 * len(rows) else 1)
+
+
+def _checked_columns(head: list[tuple[int, str]], name: str) -> tuple[int, int]:
     """Refuse a title that would pass for a word and its tag, and columns in the wrong order."""
     rows = [(number, line.strip()) for number, line in head if line.strip()[:1] not in ("", "#")]
     tabbed = ["\t" in line for _, line in rows]
     if any(tabbed) and not tabbed[0]:
         raise _untagged(name, *rows[0], ": if it is a title, remove it")
-    pairs = [cells for _, line in rows if len(cells := _cells(line)) > 1]
-    if len({cells[1] for cells in pairs}) > 10 + 2 * len({cells[0] for cells in pairs}):
+    table = [_cells(line) for _, line in rows]
+    word, tag = columns_of(table)
+    words, tags = ({row[column] for row in table if len(row) > tag} for column in (word, tag))
+    if len(tags) > 10 + 2 * len(words):
         raise InputError(f"{name} seems to have its tags first: put the word in the first column")
+    return word, tag
 
 
 def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:

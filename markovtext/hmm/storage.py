@@ -48,6 +48,9 @@ def parse(text: str, name: str) -> dict[str, Any]:
     needed = ["start", "transition", "emission"] if "symbols" in fields else ["start", "transition"]
     if missing := [key for key in needed if key not in fields]:
         raise InputError(f"{name} is not an HMM file: it lacks {' and '.join(missing)}")
+    for key in fields.keys() - {*_FIELDS, "stationary", "stationary_all"}:  # `hmm show` adds those
+        if isinstance(fields[key], list | dict):  # a title or a comment does no harm
+            raise InputError(f"{name}: unknown table {key!r}; the keys are {', '.join(_FIELDS)}")
     for key in {"states", "symbols"} & fields.keys():
         if not isinstance(fields[key], list):
             raise InputError(f"{name}: {key} must be a list of names")

@@ -1,5 +1,6 @@
 """Checking probability tables and names at the door."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -51,10 +52,10 @@ class Names:
             if sequence.dtype.kind in "iu" and self._integers_are_indices:
                 return sequence.ravel()
             sequence = sequence.ravel().tolist()
-        if isinstance(sequence, str):  # 红白红 needs no spaces
-            words = sequence.split()
-            run_on = {w for w in set(words) - self._index.keys() if self._index.keys() >= set(w)}
-            sequence = [name for word in words for name in (word if word in run_on else [word])]
+        if isinstance(sequence, str):
+            sequence = sequence.split()
+            if joined := {word: self._parts(word) for word in set(sequence) - self._index.keys()}:
+                sequence = [name for word in sequence for name in joined.get(word, [word])]
         try:
             return np.fromiter(map(self._index.__getitem__, sequence), np.int64)
         except KeyError as error:
@@ -76,6 +77,11 @@ class Names:
     def decode(self, indices: Ints) -> Any:
         """A list of names; or the array itself, if there are no names."""
         return list(map(self.names.__getitem__, indices.tolist())) if self.given else indices
+
+    def _parts(self, word: str) -> list[str]:
+        """The names in 红,白,红 or 红白红, which have no spaces between them."""
+        parts = list(filter(None, re.split("[,，、]", word)))
+        return list(word) if len(parts) == 1 and self._index.keys() >= set(word) else parts
 
     def _unknown(self, name: object) -> InputError:
         known = " ".join(map(str, self.names if len(self) <= 20 else [*self.names[:20], "…"]))

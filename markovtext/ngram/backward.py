@@ -45,7 +45,7 @@ def suggest_before(
 ) -> list[Suggestion]:
     """The k likeliest words before the text. Its later words sharpen what its first word says."""
     cut, vocabulary = tokenizer.cut(text[:HISTORY]), model.vocabulary
-    style = Style(model, text, in_traditional(text[:HISTORY], cut.plain, tokenizer))
+    style = Style(model, text, in_traditional(text[:HISTORY], cut.plain, tokenizer), tokenizer)
     words = cut.words(slice(max(model.settings.order - 1, 1)))
     following = known_ids(model, words)[: max(model.settings.order - 1, 1)] or [END]
     ids, counts, chances = predecessors(model, following[0])

@@ -109,7 +109,7 @@ def _type(
     done = 0
     while done < len(text):
         typed = text[max(done - _TYPED, 0) : done]
-        prompt = Prompt(predictor.model, tokenizer, typed, predictor=predictor)
+        prompt = Prompt(predictor.model, tokenizer, typed, complete, predictor=predictor)
         tails = [one.word[one.typed :] for one in candidates(prompt, _SHOWN, WORD, complete, [])]
         saved = max((len(tail) for tail in tails if text.startswith(tail, done)), default=0)
         tally["saved"] += saved

@@ -38,7 +38,7 @@ def fill(
     if len(parts) == 1:
         raise InputError("the text has no blank: mark each with _, as in 经济_发展")
     limits.within("the number of blanks", len(parts) - 1, limits.BLANKS)
-    style = Style(model, text, in_traditional(text, tokenizer.plain(text), tokenizer))
+    style = Style(model, text, in_traditional(text, tokenizer.plain(text), tokenizer), tokenizer)
     try:
         ranking = _ranking(model, [_ids(model, tokenizer, part) for part in parts], k, least)
     except NoPathError:

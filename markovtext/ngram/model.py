@@ -72,8 +72,7 @@ class NgramModel:
         The default is a Kneser-Ney trigram on jieba's words. With `base`, the texts are added to
         that model, and its settings are the defaults.
         """
-        if base is not None and not isinstance(base, NgramModel):
-            base = cls.builtin(progress=progress) if base == "builtin" else cls.load(base)
+        base = None if base is None else _given(base)
         usual = base._parts.settings if base else Settings(3, "kneser-ney", 1, "jieba", [])
         cutter = Tokenizer(
             tokenizer or usual.tokenizer, given_dictionary(user_dict) or usual.user_dict
@@ -99,14 +98,15 @@ class NgramModel:
         return model
 
     @classmethod
-    def merge(cls, models: Sequence["NgramModel"], *, min_count: int = 1) -> Self:
+    def merge(cls, models: Sequence["NgramModel | FilePath"], *, min_count: int = 1) -> Self:
         """Exactly the model that training on all their corpora would give."""
         if not models:
             raise InputError("there are no models to merge")
         limits.within("min-count", min_count, limits.CORPUS_TOKENS)
-        settings = [model._parts.settings for model in models]
+        given = [_given(model)._parts for model in models]
+        settings = [one.settings for one in given]
         _check_mergeable(settings)
-        parts = [model._parts.counts() for model in models]
+        parts = [one.counts() for one in given]
         return cls._smoothed(replace(settings[0], min_count=min_count), parts)
 
     @classmethod
@@ -207,8 +207,8 @@ class NgramModel:
             return suggest_before(self._parts, tokenizer, text, k, least, blocked, notify)
         if classroom := self._parts.settings.smoothing == "none":
             extras = []
-        prompt = Prompt(self._parts, tokenizer, text, remember=not classroom)
         complete = complete and not (no_complete or classroom)
+        prompt = Prompt(self._parts, tokenizer, text, complete, remember=not classroom)
         if words == 1:
             found = suggest(prompt, k, least, complete, extras, blocked)
         else:
@@ -345,6 +345,12 @@ class NgramModel:
         from markovtext.ngram.evaluate import evaluate
 
         return evaluate(self._parts, self._tokenizer, texts, progress)
+
+
+def _given(model: NgramModel | FilePath) -> NgramModel:
+    if isinstance(model, NgramModel):
+        return model
+    return NgramModel.builtin() if model == "builtin" else NgramModel.load(model)
 
 
 def _typing(parts: Estimate, user_dict: frozenset[str]) -> tuple[Tokenizer, list[str]]:

@@ -1,8 +1,8 @@
 """What the user has typed, as the model reads it."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice
 from typing import TypeVar
 
 import numpy as np
@@ -27,8 +27,9 @@ _TAIL = 12  # words: enough for the longest context before the longest half-type
 class Style:
     """How the model's words are written after a text: its script, spacing and punctuation."""
 
-    def __init__(self, model: Estimate, text: str, traditional: bool) -> None:
+    def __init__(self, model: Estimate, text: str, traditional: bool, tokenizer: Tokenizer) -> None:
         self.text = text
+        self._entries = tokenizer.dictionary.spellings
         self._shown = model.vocabulary.shown
         self.spaced = model.settings.tokenizer != "char"
         self.traditional = traditional
@@ -36,7 +37,22 @@ class Style:
 
     def word(self, word: str) -> str:
         """One word, as it is shown."""
-        return script.traditional(self._shown(word)) if self.traditional else self._shown(word)
+        if not self.traditional:
+            return self._shown(word)
+        # Conversion does not come back to every name: 張三豐 → 张三丰 → 張三丰.
+        own, simplified = self._recent
+        if len(word) > 1 and (at := simplified.rfind(word)) >= 0:
+            return own[at : at + len(word)]
+        return self._entries.get(word) or script.traditional(self._shown(word))
+
+    def completed(self, word: str, typed: int) -> str:
+        """A half-typed word, with its first characters as the user wrote them."""
+        return self._recent[0][-typed:] + word[typed:] if self.traditional else word
+
+    @cached_property
+    def _recent(self) -> tuple[str, str]:
+        own = characters.plain(self.text[-HISTORY:]).text
+        return own, script.simplified(own)
 
     def gap(self, before: str, word: str) -> str:
         """What stands between a text and its next word."""
@@ -71,6 +87,7 @@ class Prompt:
         model: Estimate,
         tokenizer: Tokenizer,
         text: str,
+        complete: bool = False,
         remember: bool = False,
         predictor: Predictor | None = None,
     ) -> None:
@@ -82,18 +99,19 @@ class Prompt:
             memory = Memory(model, cut, model.vocabulary.ids(cut), earlier) if remember else None
             predictor = Predictor(model, memory)
         self.model, self.predictor, self.text = model, predictor, cut.plain.text
-        self.style = Style(model, text, in_traditional(text[-HISTORY:], cut.plain, tokenizer))
+        self.style = Style(
+            model, text, in_traditional(text[-HISTORY:], cut.plain, tokenizer), tokenizer
+        )
 
         tail = slice(max(earlier, size - _TAIL), size)
         self.words: list[str] = cut.words(tail)
         self.starts: list[int] = cut.spans.starts[tail].tolist()
         self.last_word = self.words[-1] if self.words else ""
-        if self.words and predictor.id_of(self.last_word) == UNKNOWN:
-            start = self.starts.pop()
-            self.words[-1:] = pieces = model.vocabulary.known_pieces(self.last_word)
-            for piece in pieces:
-                self.starts.append(start)
-                start += len(piece)
+        # An unknown last word is cut again; so is the one before, if a word may be half typed.
+        for i in reversed(range(len(self.words))[-2 if complete else -1 :]):
+            if predictor.id_of(self.words[i]) == UNKNOWN:
+                self.words[i : i + 1] = pieces = model.vocabulary.known_pieces(self.words[i])
+                self.starts[i : i + 1] = accumulate(map(len, pieces[:-1]), initial=self.starts[i])
         self.ids = list(map(predictor.id_of, self.words))
         self.contexts, self.chances = predictor.read(self.ids)
 

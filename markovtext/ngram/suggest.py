@@ -104,8 +104,9 @@ def shown(prompt: Prompt, candidate: Candidate, count: int) -> Suggestion:
     """A candidate in the script and spacing of the text."""
     style = prompt.style
     word = style.word(candidate.word)
-    append = word[candidate.typed :] if candidate.typed else style.appended(word)
-    return Suggestion(word, append, candidate.probability, count)
+    if typed := candidate.typed:
+        return Suggestion(style.completed(word, typed), word[typed:], candidate.probability, count)
+    return Suggestion(word, style.appended(word), candidate.probability, count)
 
 
 def allowed(

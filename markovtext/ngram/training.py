@@ -1,5 +1,6 @@
 """Counting a whole corpus: in chunks, on this machine's threads or on a Dask cluster."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -40,6 +41,8 @@ def count_corpus(
 
 def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
     """The texts, gathered or split into chunks of whole sentences."""
+    if isinstance(texts, os.PathLike) or (isinstance(texts, str) and os.path.isfile(texts)):
+        raise InputError(f"{texts} is a path, and texts are needed: pass it through read_texts")
     boundary = _SURE_SENTENCE_END if tokenizer.folds else _LINE_END
     for batch in batches(map(tokenizer.line, [texts] if isinstance(texts, str) else texts), CHUNK):
         text, start = "\n".join(batch), 0

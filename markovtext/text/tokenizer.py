@@ -7,8 +7,18 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.arrays import Bools, Ints
-from markovtext.text import boundaries
-from markovtext.text.characters import MARK, Plain, composed, pieces, plain
+from markovtext.text import boundaries, script
+from markovtext.text.characters import (
+    CHINESE,
+    MARK,
+    TRADITIONAL,
+    Plain,
+    code_points,
+    composed,
+    pieces,
+    plain,
+    text_of,
+)
 from markovtext.text.dictionary import Entries, UserDictionary, impose
 from markovtext.text.engines import engine
 from markovtext.text.hashing import Spans
@@ -69,7 +79,7 @@ class Tokenizer:
             cuts = np.full(len(text.codes) + 1, boundaries.WORD, np.int8)
             boundaries.keep_whole(text, cuts, boundaries.GRAPHEMES)
         else:
-            cuts = engine(self.name).cuts(text.text)
+            cuts = engine(self.name).cuts(_for_jieba(text) if self.name == "jieba" else text.text)
             boundaries.keep_whole(text, cuts, boundaries.ALPHABETS)
         boundaries.mark_sentences(text, cuts)
         if self.dictionary:
@@ -80,3 +90,17 @@ class Tokenizer:
 
     def _knows(self, word: str) -> object:
         return engine(self.name).knows(word)
+
+
+def _for_jieba(text: Plain) -> str:
+    """jieba's dictionary is in simplified script. Characters are changed one by one, so that
+    the cut of a sentence does not depend on the text around it."""
+    if not text.present & TRADITIONAL:
+        return text.text
+    codes, traditional = text.codes.copy(), text.kinds == TRADITIONAL
+    run = np.cumsum(text.kinds & CHINESE == 0)
+    traditional &= np.bincount(run, traditional)[run] > 1  # a lone one is a rare name, as in 三塚
+    distinct, which = np.unique(codes[traditional], return_inverse=True)
+    twins = script.simplified(" ".join(text_of(distinct)))[::2]
+    codes[traditional] = code_points(twins)[which]
+    return text_of(codes)

@@ -168,6 +168,27 @@ def test_holdout_and_evaluate_report_the_same(cli, tmp_path):
         assert held.out == cli("evaluate", "-", "-m", "m", stdin=last).out != ""
 
 
+def test_evaluate_reads_the_column_that_is_like_the_model(cli):
+    rows = [("我", "PRON", "PRP"), ("爱", "VERB", "VERB"), ("书", "NOUN", "NN")]
+    corpus = "".join(
+        f"{i}\t{w}\t_\t{u}\t{x}\t_\t_\t_\t_\t_\n" for i, (w, u, x) in enumerate(rows, 1)
+    )
+    for column in "upos", "xpos":
+        cli("train", "tagger", "-", "--tags", column, "-o", "m", stdin=corpus)
+        assert (
+            json.loads(cli("evaluate", "-", "-m", "m", "--json", stdin=corpus).out)["accuracy"] == 1
+        )
+    assert "not the model's" in cli("evaluate", "-", "-m", "m", "--tags", "upos", stdin=corpus).err
+
+
+@pytest.mark.parametrize(
+    ("command", "cell"), [("score", "0.077"), ("decode", "0.0504"), ("posterior", "0.4154")]
+)
+def test_the_trellis_shows_the_table_of_its_command(cli, tmp_path, command, cell):
+    cli("hmm", command, "boxes", "红", "白", "红", "--plot", "p.svg")
+    assert cell in ElementTree.parse(tmp_path / "p.svg").getroot().itertext()
+
+
 def test_baum_welch_says_why_it_stopped(cli, tmp_path):
     days = cli("hmm", "sample", "weather", "-n", 20, "--unlabelled", "--seed", 1).out
     fit = ("hmm", "fit", "-", "--init", "weather", "-o", "h.json")

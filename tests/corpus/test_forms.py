@@ -151,6 +151,12 @@ TAGGED_FORMS = {
     "quoted.tsv": table((row for s in TAGGED for row in [*s, ()]), "\t", quoting=csv.QUOTE_ALL),
     "titled.tsv": "Our corpus\n\n词语\t词性\n" + columns("\t"),
     "three-columns.txt": "\n".join("".join(f"{w}\t{t}\tO\n" for w, t in s) for s in TAGGED),
+    "numbered.tsv": "\n".join(
+        "".join(f"{i}\t{w}\t{t}\n" for i, (w, t) in enumerate(s, 1)) for s in TAGGED
+    ),
+    "lemmas.tsv": "\n".join("".join(f"{w}\t{w}\t{t}\n" for w, t in s) for s in TAGGED),
+    "comment.txt": "# 我的语料\n" + inline(),
+    "run-on.txt": inline().replace("我/r 爱/v 北京", "我/r爱/v北京"),
     "columns.txt": columns(" "),
     "columns.csv": "word,tag\n" + columns(","),
     "numbered.csv": table(enumerate(inline().splitlines())),

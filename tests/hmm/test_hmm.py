@@ -213,3 +213,15 @@ def test_fit_takes_the_options_of_the_command():
     assert counted.fields() == HMM.fit_labelled(pairs, 1).fields()
     with pytest.raises(InputError, match="spaces"):
         HMM.fit(["红白红", "白白红红"], 2)
+
+
+def test_symbols_may_be_typed_with_commas_or_run_together():
+    boxes = HMM.load("boxes")
+    for typed in "红，白，红", "红, 白, 红", "红白红":
+        assert math.exp(boxes.log_likelihood(typed)) == pytest.approx(0.130218)
+
+
+def test_a_misspelt_table_is_refused(tmp_path):
+    (tmp_path / "h.json").write_text('{"start": [1], "transition": [[1]], "emissions": [[1]]}')
+    with pytest.raises(InputError, match="unknown table 'emissions'"):
+        MarkovChain.load(tmp_path / "h.json")

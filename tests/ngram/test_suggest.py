@@ -180,3 +180,9 @@ def test_a_string_or_a_path_names_a_file_of_words(news, tmp_path):
     assert news.suggest("发展区块", user_dict=path)[0].word == "区块链"
     with pytest.raises(InputError, match="no such file"):
         news.suggest("经济", block="增长")
+
+
+def test_names_keep_the_characters_that_the_user_gave_them(news):
+    assert news.suggest("張三豐來了。他問張")[0][:2] == ("張三豐", "三豐")
+    assert news.suggest("他問張三", user_dict=["張三豐"])[0][:2] == ("張三豐", "豐")
+    assert ("台灣當局", "當局") in [one[:2] for one in news.suggest("台灣")]

@@ -115,3 +115,13 @@ def test_text_that_looks_like_a_marker_is_text():
 def test_an_empty_corpus_is_refused(texts):
     with pytest.raises(InputError, match="empty"):
         NgramModel.train(texts)
+
+
+def test_traditional_text_is_cut_as_its_simplified_twin():
+    model = NgramModel.train(["美國總統訪問臺灣。"])
+    assert model.tokenize("美國總統發表講話") == [["美國", "總統", "發表", "講話"]]
+
+
+def test_a_path_is_not_taken_for_a_text():
+    with pytest.raises(InputError, match="read_texts"):
+        NgramModel.train(__file__)

@@ -66,6 +66,10 @@ def test_both_jieba_engines_cut_the_built_in_corpus_alike_outside_ascii():
         )
 
 
+def test_a_lone_traditional_character_leaves_the_engines_alike():
+    assert shown("日本大藏大臣三塚博", "jieba") == shown("日本大藏大臣三塚博", "jieba-py")
+
+
 def test_spaces_go_only_between_latin_words():
     assert (
         joined(["我", "用", "Apple", "Watch", "，", "ok", ",", "go", "."])
