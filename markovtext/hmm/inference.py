@@ -105,15 +105,16 @@ def _log_add(a: float, b: float) -> float:
 def _multiply(vectors: Floats, row: int, matrix: Floats, out: Floats, out_row: int) -> None:
     """out[out_row] = vectors[row] @ matrix, leaving out the cells that hold logarithms."""
     size = matrix.shape[0]
-    for j in range(size):
+    for j in range(size if size < 4 else 0):  # otherwise the first group overwrites the row
         out[out_row, j] = 0.0
     for group in range(size // 4):  # four rows at a time, for a quarter of the stores
         i = 4 * group
         a, b = max(vectors[row, i], 0.0), max(vectors[row, i + 1], 0.0)
         c, d = max(vectors[row, i + 2], 0.0), max(vectors[row, i + 3], 0.0)
         for j in range(size):
-            two = a * matrix[i, j] + b * matrix[i + 1, j]
-            out[out_row, j] += two + (c * matrix[i + 2, j] + d * matrix[i + 3, j])
+            four = a * matrix[i, j] + b * matrix[i + 1, j]
+            four += c * matrix[i + 2, j] + d * matrix[i + 3, j]
+            out[out_row, j] = out[out_row, j] + four if group else four
     for i in range(size // 4 * 4, size):
         for j in range(size):
             out[out_row, j] += max(vectors[row, i], 0.0) * matrix[i, j]
