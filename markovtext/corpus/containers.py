@@ -45,18 +45,24 @@ def expanded(paths: FilePath | Iterable[FilePath]) -> list[str]:
 def streams(paths: FilePath | Iterable[FilePath], notify: Notify) -> Iterator[Stream]:
     """Each text file, in order of name. A stream is closed when the next is asked for."""
     paths = expanded(paths)
-    folders = {Path(path).resolve() for path in paths if os.path.isdir(path)}
+    folders = {Path(os.path.abspath(path)) for path in paths if os.path.isdir(path)}
     for path in paths:
-        if folders and path != "-" and folders.intersection(Path(path).resolve().parents):
-            continue  # its folder is read, as happens with news/**
         if path == "-":
             stdin: Any = sys.stdin.buffer
             yield STDIN, stdin
+        elif _reached_from(folders, Path(os.path.abspath(path))):
+            continue  # it is read with its folder, as happens with news/**
         elif os.path.isdir(path):
             for file in _walk(Path(path), notify, set()):
                 yield from _opened(str(file), notify, named=False)
         else:
             yield from _opened(path, notify, named=True)
+
+
+def _reached_from(folders: set[Path], path: Path) -> bool:
+    """Whether a walk of one of the folders comes to the path."""
+    above = folders.intersection(path.parents)
+    return any(not _is_hidden(str(path.relative_to(folder))) for folder in above)
 
 
 def _walk(folder: Path, notify: Notify, seen: set[Path]) -> Iterator[Path]:

@@ -209,6 +209,14 @@ def test_a_wildcard_that_matches_a_file_and_its_folder_reads_it_once(tmp_path, p
     assert list(read_texts(tmp_path / pattern)) == NEWS
 
 
+def test_a_link_is_read_once_and_a_hidden_folder_when_it_is_named(tmp_path):
+    (tmp_path / "news" / ".extra").mkdir(parents=True)
+    (tmp_path / "news" / "link.txt").symlink_to(written(tmp_path, "real.txt", CLEAN))
+    written(tmp_path, "news/.extra/a.txt", "你好")
+    assert list(read_texts(tmp_path / "news" / "**")) == NEWS
+    assert list(read_texts([tmp_path / "news", tmp_path / "news" / ".extra"])) == [*NEWS, "你好"]
+
+
 def test_literal_slashes_and_brackets(tmp_path):
     path = written(tmp_path, "a.txt", "[/w 1/2/m //w ]/w [中央/n 台/n]nt\n")
     assert list(read_tagged(path)) == [
