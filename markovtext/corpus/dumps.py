@@ -92,7 +92,9 @@ def _json_values(source: Source, reading: Reading) -> Iterator[Any]:
                     f"{where}: not valid JSON ({cause}); --skip-damaged goes on past it"
                 ) from None
             reading.notify(f"{where}: skipped, as it is not valid JSON")
-            at, in_array = text.find("\n", at) + 1 or len(text), in_array and at < len(text)
+            if at == len(text):
+                return
+            at = text.find("\n", at) + 1 or len(text)
         else:
             yield value
 

@@ -6,7 +6,7 @@ from markovtext.arrays import Floats, Ints
 from markovtext.errors import Notify
 from markovtext.ngram import table
 from markovtext.ngram.estimate import IMPORTED, Estimate
-from markovtext.ngram.prompt import Style, first_kept, in_traditional
+from markovtext.ngram.prompt import Style, first_kept
 from markovtext.ngram.recency import HISTORY
 from markovtext.ngram.suggest import Suggestion, allowed
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
@@ -45,7 +45,7 @@ def suggest_before(
 ) -> list[Suggestion]:
     """The k likeliest words before the text. Its later words sharpen what its first word says."""
     cut, vocabulary = tokenizer.cut(text[:HISTORY]), model.vocabulary
-    style = Style(model, text, in_traditional(text[:HISTORY], cut.plain, tokenizer), tokenizer)
+    style = Style(model, tokenizer, text, text[:HISTORY], cut.plain)
     words = cut.words(slice(max(model.settings.order - 1, 1)))
     following = known_ids(model, words)[: max(model.settings.order - 1, 1)] or [END]
     ids, counts, chances = predecessors(model, following[0])

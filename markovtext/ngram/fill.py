@@ -13,7 +13,7 @@ from markovtext.ngram import table
 from markovtext.ngram.backward import known_ids, predecessors
 from markovtext.ngram.estimate import Estimate
 from markovtext.ngram.paths import Ranking, WordGraph
-from markovtext.ngram.prompt import Style, first_kept, in_traditional
+from markovtext.ngram.prompt import Style, first_kept
 from markovtext.ngram.vocabulary import END, START
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.tokenizer import Tokenizer
@@ -38,7 +38,7 @@ def fill(
     if len(parts) == 1:
         raise InputError("the text has no blank: mark each with _, as in 经济_发展")
     limits.within("the number of blanks", len(parts) - 1, limits.BLANKS)
-    style = Style(model, text, in_traditional(text, tokenizer.plain(text), tokenizer), tokenizer)
+    style = Style(model, tokenizer, text, text, tokenizer.plain(text))
     try:
         ranking = _ranking(model, [_ids(model, tokenizer, part) for part in parts], k, least)
     except NoPathError:

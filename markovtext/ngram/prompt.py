@@ -25,14 +25,19 @@ _TAIL = 12  # words: enough for the longest context before the longest half-type
 
 
 class Style:
-    """How the model's words are written after a text: its script, spacing and punctuation."""
+    """How the model's words are written after a text: its script, spacing and punctuation.
 
-    def __init__(self, model: Estimate, text: str, traditional: bool, tokenizer: Tokenizer) -> None:
+    The script is that of `part` of the text, which the tokenizer turned into `seen`.
+    """
+
+    def __init__(
+        self, model: Estimate, tokenizer: Tokenizer, text: str, part: str, seen: characters.Plain
+    ) -> None:
         self.text = text
         self._entries = tokenizer.dictionary.spellings
         self._shown = model.vocabulary.shown
         self.spaced = model.settings.tokenizer != "char"
-        self.traditional = traditional
+        self.traditional = _in_traditional(part, seen, tokenizer)
         self._after_latin = bool(self.gap(text, "a"))
 
     def word(self, word: str) -> str:
@@ -70,7 +75,7 @@ class Style:
         return added
 
 
-def in_traditional(text: str, seen: characters.Plain, tokenizer: Tokenizer) -> bool:
+def _in_traditional(text: str, seen: characters.Plain, tokenizer: Tokenizer) -> bool:
     """Whether a text that the tokenizer turned into `seen` should be answered in that script."""
     if not (tokenizer.simplifies and seen.present & characters.TRADITIONAL):
         return False
@@ -99,9 +104,7 @@ class Prompt:
             memory = Memory(model, cut, model.vocabulary.ids(cut), earlier) if remember else None
             predictor = Predictor(model, memory)
         self.model, self.predictor, self.text = model, predictor, cut.plain.text
-        self.style = Style(
-            model, text, in_traditional(text[-HISTORY:], cut.plain, tokenizer), tokenizer
-        )
+        self.style = Style(model, tokenizer, text, text[-HISTORY:], cut.plain)
 
         tail = slice(max(earlier, size - _TAIL), size)
         self.words: list[str] = cut.words(tail)

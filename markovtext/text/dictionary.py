@@ -34,7 +34,7 @@ class UserDictionary:
         tags = dict(zip(map(str.strip, words), given.values(), strict=True))
         self.tags = {word: tags[word] for word in sorted(tags) if word}
         self.words = list(self.tags)
-        written = plain(lines, fold).text.split("\n") if given else []
+        written = plain(lines, fold).text.split("\n") if given and simplify else words
         self.spellings = {a: b for a, b in zip(words, written, strict=True) if a != b}
         """The entries that were simplified, as they were given."""
 
