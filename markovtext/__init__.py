@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from markovtext.associate.model import NgramModel as NgramModel
+    from markovtext.associate.pinyin import Conversion as Conversion
+    from markovtext.associate.suggest import Suggestion as Suggestion
     from markovtext.corpus.lists import read_blocklist as read_blocklist
     from markovtext.corpus.lists import read_dictionary as read_dictionary
     from markovtext.corpus.reading import read_tagged as read_tagged
@@ -14,25 +17,34 @@ if TYPE_CHECKING:
     from markovtext.errors import NoPathError as NoPathError
     from markovtext.hmm.chain import MarkovChain as MarkovChain
     from markovtext.hmm.model import HMM as HMM
-    from markovtext.ngram.model import NgramModel as NgramModel
-    from markovtext.ngram.suggest import Suggestion as Suggestion
+    from markovtext.tagger.entities import Entity as Entity
     from markovtext.tagger.model import Tagger as Tagger
     from markovtext.tagger.tokens import Token as Token
+    from markovtext.usage.collocations import Collocation as Collocation
+    from markovtext.usage.collocations import collocations as collocations
+    from markovtext.usage.discovery import NewWord as NewWord
+    from markovtext.usage.discovery import discover as discover
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported when first asked for, so that a command loads only what it runs.
 _HOMES = {
+    "Collocation": "usage.collocations",
+    "Conversion": "associate.pinyin",
+    "Entity": "tagger.entities",
     "HMM": "hmm.model",
     "InputError": "errors",
     "MarkovChain": "hmm.chain",
     "MarkovTextError": "errors",
     "ModelError": "errors",
-    "NgramModel": "ngram.model",
+    "NewWord": "usage.discovery",
+    "NgramModel": "associate.model",
     "NoPathError": "errors",
-    "Suggestion": "ngram.suggest",
+    "Suggestion": "associate.suggest",
     "Tagger": "tagger.model",
     "Token": "tagger.tokens",
+    "collocations": "usage.collocations",
+    "discover": "usage.discovery",
     "read_blocklist": "corpus.lists",
     "read_dictionary": "corpus.lists",
     "read_tagged": "corpus.reading",

@@ -6,9 +6,16 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[Any]  # the width is each array's own business
-Floats = NDArray[Any]
 Bools = NDArray[np.bool_]
+Int8s = NDArray[np.int8]
+Int16s = NDArray[np.int16]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Uint32s = NDArray[np.uint32]
+Float32s = NDArray[np.float32]
+Float64s = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]  # where any width will do
+Floats = NDArray[np.floating[Any]]
 
 Arrays = TypeVar("Arrays", bound=Iterable[Any])
 
@@ -16,9 +23,9 @@ Arrays = TypeVar("Arrays", bound=Iterable[Any])
 class Groups(NamedTuple):
     """What `np.unique` returns with `return_inverse` and `return_counts`."""
 
-    keys: Ints
-    inverse: Ints
-    counts: Ints
+    keys: Int64s
+    inverse: Int64s
+    counts: Int64s
 
 
 def group(keys: Ints) -> Groups:
@@ -29,7 +36,8 @@ def group(keys: Ints) -> Groups:
         packed = keys << shift
         packed |= np.arange(len(keys))
         packed.sort()
-        order, ordered = packed & ((1 << shift) - 1), packed >> shift
+        order: Ints = packed & ((1 << shift) - 1)
+        ordered: Ints = packed >> shift
     else:
         order = np.argsort(keys)
         ordered = keys[order]
@@ -39,31 +47,35 @@ def group(keys: Ints) -> Groups:
     inverse = np.empty(len(keys), np.int64)
     inverse[order] = np.cumsum(fresh) - 1
     return Groups(
-        ordered[firsts], inverse, np.concatenate([firsts[1:], [len(keys)]])[: len(firsts)] - firsts
+        ordered[firsts].astype(np.int64, copy=False),
+        inverse,
+        np.concatenate([firsts[1:], [len(keys)]])[: len(firsts)] - firsts,
     )
 
 
-def table(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
-    """How often each (row, column) occurs."""
-    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+def table(rows: Ints, columns: Ints, height: int, width: int, times: Ints | None = None) -> Int64s:
+    """How often each (row, column) occurs: once for each item, or as `times` has it."""
+    counts = np.bincount(rows * width + columns, times, height * width)
+    return counts.astype(np.int64, copy=False).reshape(height, width)
 
 
-def offsets(sizes: Ints) -> Ints:
+def offsets(sizes: Ints | Bools) -> Int64s:
     """Where each run starts when they are laid end to end, and then where the last one ends."""
     result = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(sizes, dtype=np.int64, out=result[1:])
     return result
 
 
-def lengths(items: Iterable[Sized]) -> Ints:
+def lengths(items: Iterable[Sized]) -> Int64s:
     """The length of each item."""
     return np.fromiter(map(len, items), np.int64)
 
 
-def log(probabilities: Floats) -> Floats:
+def log(probabilities: Floats) -> Float64s:
     """The natural logarithm, with a true and silent -inf for 0."""
     with np.errstate(divide="ignore"):
-        return np.log(probabilities)
+        logarithms: Float64s = np.log(probabilities)
+        return logarithms
 
 
 def frozen(arrays: Arrays) -> Arrays:
@@ -72,3 +84,19 @@ def frozen(arrays: Arrays) -> Arrays:
         if isinstance(array, np.ndarray):
             array.flags.writeable = False
     return arrays
+
+
+def ranges(starts: Ints, sizes: Ints) -> Int64s:
+    """`range(start, start + size)` for each start and size, end to end."""
+    bounds = offsets(sizes)
+    result: Int64s = np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+    return result
+
+
+def normalized(counts: Floats | Ints, otherwise: Floats | None = None) -> Float64s:
+    """Rows that sum to 1. A row of zeros becomes that of `otherwise`, or else uniform."""
+    totals = counts.sum(axis=-1, keepdims=True)
+    result = np.empty(counts.shape)
+    result[:] = 1 / counts.shape[-1] if otherwise is None else otherwise
+    np.divide(counts, totals, out=result, where=totals > 0)
+    return result

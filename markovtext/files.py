@@ -6,8 +6,9 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from markovtext.errors import InputError, Notify, ignore
 
@@ -38,7 +39,8 @@ def decoded(
             data = stream.read(_BLOCK)
             continue
         more = stream.read(_BLOCK - len(rest))
-        encoding = _detect(rest + more, name, skip_damaged, notify)
+        sample = data[(len(data) - len(rest)) & ~1 :] + more  # from an even place, for UTF-16
+        encoding = _detect(sample, name, skip_damaged, notify)
         data += more
 
     decoder = _decoder(encoding, "replace" if skip_damaged else "strict")
@@ -86,11 +88,22 @@ def shipped(name: str) -> Path:
     return (package if (package / "corpora").is_dir() else package.parent) / "corpora" / name
 
 
+def installed(package: str) -> Path:
+    """The folder of a package, which is found and not imported, since that is slow."""
+    from importlib.util import find_spec
+
+    spec = find_spec(package)
+    return Path(str(spec and spec.origin)).parent
+
+
 def _detect(data: bytes, name: str, skip_damaged: bool, notify: Notify) -> str:
     import chardet
 
     otherwise = "utf-8" if skip_damaged else None
-    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=otherwise)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)
+    if not found["encoding"]:  # Windows writes € in GBK as the byte 0x80, which no standard has
+        data = data.replace(b"\x80", "€".encode("gb18030"))
+        found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=otherwise)
     # Nearly any bytes are valid GB18030, so that answer alone needs some evidence.
     doubtful = found["encoding"] == "GB18030" and found["confidence"] < 0.025 and len(data) > 100
     if doubtful or not (encoding := found["encoding"]):
@@ -107,22 +120,30 @@ def _detect(data: bytes, name: str, skip_damaged: bool, notify: Notify) -> str:
 def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # refuses codecs that are not for text, such as base64
-        return codecs.getincrementaldecoder(encoding)(errors)
+        is_gbk = codecs.lookup(encoding).name in ("gbk", "gb18030")
+        return codecs.getincrementaldecoder(encoding)(f"markovtext-{errors}" if is_gbk else errors)
     except (LookupError, ValueError):
         raise InputError(f"unknown encoding {encoding!r}: try utf-8, gb18030 or big5") from None
 
 
-def check_destination(path: FilePath, kind: str, is_kind: Callable[[bytes], object]) -> None:
-    """Raise unless `path` can be written and holds nothing but, by its first bytes, `kind`."""
+def _euro_or(otherwise: Callable[[Any], Any], error: Any) -> Any:
+    return ("€", error.start + 1) if error.object[error.start] == 0x80 else otherwise(error)
+
+
+codecs.register_error("markovtext-strict", partial(_euro_or, codecs.strict_errors))
+codecs.register_error("markovtext-replace", partial(_euro_or, codecs.replace_errors))
+
+
+def check_destination(path: FilePath, kind: str, is_kind: Callable[[BinaryIO], object]) -> None:
+    """Raise unless `path` can be written and holds nothing but `kind`."""
     target = Path(path).resolve()
     try:
         if target.exists():
             if not target.is_file():
                 raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
             with target.open("rb") as existing:
-                head = existing.read(1 << 16)
-            if head and not is_kind(head):
-                raise InputError(f"{path} exists and is not {kind}, so it is not overwritten")
+                if existing.peek(1) and not is_kind(existing):
+                    raise InputError(f"{path} exists and is not {kind}, so it is not overwritten")
         probe = _beside(target)
         probe.touch()
         probe.unlink()

@@ -3,8 +3,8 @@
 Loading numba takes longer than answering a short question, so inside `brief_work_interpreted()`
 the same function runs as plain Python for as long as that is the quicker way. To mean the same
 in both, a kernel and the functions that it calls keep to three rules: they allocate nothing, they
-read and write arrays one element at a time, and they neither divide by 0 nor take its logarithm.
-(`0.0 + x` widens a float32, as Python does and numba does not.)
+read and write arrays one element at a time, and they neither divide by 0, take its logarithm, nor
+let a number that matters overflow. (`0.0 + x` widens a float32, as Python does and numba does not.)
 """
 
 import dis
@@ -15,9 +15,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
-from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numpy as np
 import xxhash
@@ -38,7 +37,7 @@ _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 
 
 @contextmanager
-def brief_work_interpreted(seconds: float = 0.2) -> Iterator[None]:
+def brief_work_interpreted(seconds: float = 0.3) -> Iterator[None]:
     """Interpret this thread's kernels until that would take more than `seconds` in all."""
     token = _budget.set(_Budget(seconds * 1e6))
     try:
@@ -73,6 +72,10 @@ class Kernel(Generic[P, R]):
             result = self._compiled(*args)
         return result
 
+    def calling(self, **functions: Callable[..., Any]) -> "Kernel[P, R]":
+        """This kernel, with other functions in place of those of these names."""
+        return Kernel(_rebound(self.function, functions), self._cost)
+
     @cached_property
     def _compiled(self) -> Any:
         try:
@@ -88,24 +91,29 @@ def kernel(cost: float | Callable[..., float]) -> Callable[[Callable[P, R]], Ker
     return lambda function: Kernel(function, estimate)
 
 
-def prefetch(array: Any, index: int) -> None:
-    """Start to load `array.flat[index]`, which need not exist. Only compiled code does anything."""
+def digest(function: FunctionType) -> str:
+    """Part of a cache file's name, since numba notices changes in the kernel's own file only. It
+    covers all that the kernel can reach: functions, constants and the layout of named tuples."""
+    return xxhash.xxh3_64_hexdigest(repr(_described(function)).encode())
 
 
-def _prefetch_instruction() -> Any:
-    from llvmlite import ir
-    from numba import extending, types
+def _described(value: Any) -> Any:
+    if isinstance(value, FunctionType):
+        named = [*_globals_of(value).values(), *value.__annotations__.values()]
+        code = value.__code__
+        for module in [one for one in named if isinstance(one, ModuleType)]:
+            named += [vars(module)[name] for name in code.co_names if name in vars(module)]
+        return [_described(code), list(map(_described, named))]
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_names, list(map(_described, value.co_consts))]
+    if isinstance(value, type) and hasattr(value, "_fields"):
+        return [(name, _described(kind)) for name, kind in get_type_hints(value).items()]
+    return value if isinstance(value, int | float | str | tuple) else None
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        settings = [ir.IntType(32)(value) for value in (0, 3, 1)]  # read, keep, data
-        shape = ir.FunctionType(ir.VoidType(), [address.type, *(value.type for value in settings)])
-        instruction = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
-        builder.call(instruction, [address, *settings])
-        return context.get_dummy_value()
 
-    return extending.intrinsic(lambda _, array, index: (types.void(array, types.intp), generate))
+def _globals_of(function: FunctionType) -> dict[str, Any]:
+    names = (i.argval for i in dis.get_instructions(function) if i.opname == "LOAD_GLOBAL")
+    return {name: function.__globals__[name] for name in names if name in function.__globals__}
 
 
 def _plain(value: Any) -> Any:
@@ -114,34 +122,27 @@ def _plain(value: Any) -> Any:
         return value.data
     if isinstance(value, tuple):
         return tuple.__new__(type(value), map(_plain, value))
-    return value
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _rebound(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    copy = FunctionType(function.__code__, function.__globals__ | names, function.__name__)
+    copy.__annotations__ = function.__annotations__
+    return copy
 
 
 def _compile(function: FunctionType, **options: bool) -> Any:
     """Compile a copy of `function` whose calls go to compiled copies of the functions it names."""
     import numba
 
-    scope = dict(function.__globals__)
-    for instruction in dis.get_instructions(function):
-        name = instruction.argval
-        if instruction.opname == "LOAD_GLOBAL" and isinstance(scope.get(name), FunctionType):
-            scope[name] = _inlined(scope[name])
-    copy = FunctionType(function.__code__, scope, function.__name__)
-    copy.__qualname__ += f"_{_source_digest()}"
+    called = _globals_of(function).items()
+    copy = _rebound(function, {n: _inlined(f) for n, f in called if isinstance(f, FunctionType)})
+    if options.get("cache"):
+        copy.__qualname__ += f"_{digest(function)}"
     settings: Any = _OPTIONS | options
     return numba.njit(copy, **settings)
 
 
 @cache
 def _inlined(function: FunctionType) -> Any:
-    if function is prefetch:
-        return _prefetch_instruction()
     return _compile(function, forceinline=True, no_cpython_wrapper=True)
-
-
-@cache
-def _source_digest() -> str:
-    """Part of each cache file's name, since numba does not notice changes in a callee's file."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    code = (path.read_bytes() for path in sources)
-    return xxhash.xxh32_hexdigest(b"".join(text for text in code if b"@kernel" in text))

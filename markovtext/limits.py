@@ -15,6 +15,7 @@ GENERATED_WORDS = 100_000  # in one text
 CORPUS_TOKENS = 2**32 - 1  # counts are uint32
 NGRAMS = 2**31 - 1  # nodes are int32
 TAGS = 1_000
+PINYIN_CHARACTERS = 2_000  # in one input
 N_BEST_CHARACTERS = 2_000  # in a line that is given n best taggings
 STATES = 2_000
 STEPS = 100_000_000  # of a sample
@@ -22,19 +23,21 @@ CELLS = 300_000_000  # in a table that an HMM algorithm keeps, such as steps × 
 TRACE_STEPS = 1_000
 PLOT_STEPS = 60
 PLOT_NAMES = 100
+DIAGRAM_STATES = 12
+WINDOW = 20  # words on each side, for collocations
 ARCHIVE_RATIO = 200  # an archive may unpack to this many times its size,
 ARCHIVE_BYTES = 128 << 20  # or to this size, whichever is more
 LINE_CHARACTERS = 100_000_000
 
 
-def within(name: str, value: int, most: int, least: int = 1) -> None:
-    """Refuse a whole number outside [least, most]."""
+def within(name: str, value: int, most: int, lowest: int = 1) -> None:
+    """Refuse a whole number outside [lowest, most]."""
     try:
-        if least <= index(value) <= most:
+        if lowest <= index(value) <= most:
             return
     except TypeError:
         raise InputError(f"{name} must be a whole number, not {value!r}") from None
-    raise InputError(f"{name} must be from {least:,} to {most:,}, not {value:,}")
+    raise InputError(f"{name} must be from {lowest:,} to {most:,}, not {value:,}")
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> None:
@@ -46,7 +49,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> None:
 def check_seed(seed: int | None) -> None:
     """Refuse a seed that numpy would."""
     if seed is not None:
-        within("seed", seed, 2**128, least=0)
+        within("seed", seed, 2**128, lowest=0)
 
 
 def kept_for_training(size: int, holdout: float) -> int:

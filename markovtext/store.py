@@ -1,10 +1,13 @@
 """The model file: named arrays and metadata, versioned and checksummed (docs/format.md)."""
 
+import io
 import json
 import mmap
+import os
+import re
 import struct
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import xxhash
@@ -14,7 +17,7 @@ from markovtext import files
 from markovtext.errors import ModelError
 from markovtext.files import FilePath
 
-FORMAT = 1
+FORMAT = 2
 MAGIC = b"\x89MARKOV\n"
 _PRELUDE = struct.Struct("<8sIIQ")  # magic, format, header bytes, checksum of all that follows
 _ALIGNMENT = 64
@@ -27,16 +30,23 @@ class Stored(NamedTuple):
     kind: str
     meta: dict[str, Any]
     arrays: Mapping[str, NDArray[Any]]
+    format: int = FORMAT
 
 
-def check_destination(path: FilePath) -> None:
-    """Raise unless a model can be saved at `path` with no harm to anything but an older model."""
-    files.check_destination(path, "a model", lambda head: head.startswith(MAGIC))
+def check_destination(path: FilePath, kind: str) -> None:
+    """Raise unless a model can be saved at `path` with no harm but to an older one of its kind."""
+
+    def is_alike(file: BinaryIO) -> bool:
+        head = file.read(1 << 16)  # the header's keys are sorted, so `kind` precedes users' words
+        found = re.search(rb'"kind": "(\w+)"', head)
+        return head.startswith(MAGIC) and (not found or found[1].decode() == kind)
+
+    files.check_destination(path, _KINDS[kind], is_alike)
 
 
 def save(path: FilePath, model: Stored) -> None:
-    """`write`, unless that would overwrite something that is not a model."""
-    check_destination(path)
+    """`write`, unless that would overwrite anything but a model of the same kind."""
+    check_destination(path, model.kind)
     write(path, model)
 
 
@@ -56,22 +66,23 @@ def write(path: FilePath, model: Stored) -> None:
             yield np.ascontiguousarray(array).reshape(-1).data
             position += padding + array.nbytes
 
-    checksum = xxhash.xxh3_64()
+    checksum = xxhash.xxh3_64(seed=model.format - 1)
     for part in body():
         checksum.update(part)
     with files.replacing(path) as out:
-        out.write(_PRELUDE.pack(MAGIC, FORMAT, len(header), checksum.intdigest()))
+        out.write(_PRELUDE.pack(MAGIC, model.format, len(header), checksum.intdigest()))
         for part in body():
             out.write(part)
 
 
-def load(path: FilePath, kind: str | None = None) -> Stored:
-    """Map the file and verify all of it, since compiled loops trust its every index."""
+def load(path: FilePath, kind: str | None = None, mapped: bool = False) -> Stored:
+    """Read the file and verify all of it, since compiled loops trust its every index. A `mapped`
+    file opens sooner and is shared between processes, but must not be written to while in use."""
     try:
         with open(path, "rb") as file:
             if file.read(len(MAGIC)) != MAGIC:
                 raise ModelError(f"{path} is not a markovtext model")
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            data = _contents(file, mapped)
     except OSError as error:
         raise ModelError(f"cannot open the model {path}: {error.strerror}") from None
     damaged = ModelError(f"{path} is damaged or cut short: copy or train it again")
@@ -83,7 +94,7 @@ def load(path: FilePath, kind: str | None = None) -> Stored:
             f"{path} has format {version}, and this markovtext reads format {FORMAT}: "
             "upgrade markovtext"
         )
-    if version < FORMAT or xxhash.xxh3_64_intdigest(data[_PRELUDE.size :]) != checksum:
+    if not version or xxhash.xxh3_64_intdigest(data[_PRELUDE.size :], version - 1) != checksum:
         raise damaged
     try:
         model = _unpack(data, _PRELUDE.size + header_size)
@@ -92,7 +103,17 @@ def load(path: FilePath, kind: str | None = None) -> Stored:
     if kind and model.kind != kind:
         found = _KINDS.get(model.kind, "another kind of model")
         raise ModelError(f"{path} is {found}, but {_KINDS[kind]} is needed here")
-    return model
+    return model._replace(format=version)
+
+
+def _contents(file: io.BufferedReader, mapped: bool) -> memoryview:
+    if mapped:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    size = os.fstat(file.fileno()).st_size
+    room = np.empty(size + _ALIGNMENT, np.uint8)
+    data = room[-room.ctypes.data % _ALIGNMENT :][:size].data
+    file.seek(0)
+    return data[: file.readinto(data)].toreadonly()
 
 
 def _unpack(data: memoryview, position: int) -> Stored:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints, offsets
+from markovtext.arrays import Float64s, Floats, Int32s, Int64s, Ints, offsets
 from markovtext.errors import NoPathError
-from markovtext.kernels import kernel, prefetch
+from markovtext.kernels import kernel
 
 IMPOSSIBLE = -math.inf
 
@@ -21,9 +21,9 @@ class Graph(NamedTuple):
     """Arcs grouped by the node that they enter. Every arc goes from a lower node to a higher one,
     and paths run from node 0 to the last node."""
 
-    first: Ints  # (nodes + 1,) the arcs into node n are first[n]:first[n + 1]
-    source: Ints  # (arcs,)
-    weight: Floats  # (arcs,)
+    first: Int64s  # (nodes + 1,) the arcs into node n are first[n]:first[n + 1]
+    source: Int32s  # (arcs,)
+    weight: Float64s  # (arcs,)
 
 
 class Trellis(NamedTuple):
@@ -41,15 +41,13 @@ class Path(NamedTuple):
     score: float
 
 
-def graph_of(source: Ints, target: Ints, weight: Floats) -> tuple[Graph, Ints]:
-    """A graph from arcs in any order, and for each of its arcs the index that it had."""
-    order = np.argsort(target, kind="stable")
-    return Graph(offsets(np.bincount(target)), source[order].astype(np.int32), weight[order]), order
+class _Detours(NamedTuple):
+    """Paths, best first. Going back from the end, each follows an earlier one, leaves it by one
+    arc, and from there takes the best way."""
 
-
-def targets(graph: Graph, arcs: Ints) -> Ints:
-    """The node that each arc enters."""
-    return np.searchsorted(graph.first, arcs, side="right") - 1
+    score: Float64s
+    earlier: Int64s
+    arc: Int64s
 
 
 def best_path(graph: Graph) -> Path:
@@ -59,7 +57,7 @@ def best_path(graph: Graph) -> Path:
     return Path(arcs[_backtrack(best, graph, arcs) :], float(best[-1]))
 
 
-def shortfalls(graph: Graph) -> Floats:
+def shortfalls(graph: Graph) -> Float64s:
     """For each arc, how far the best path through it falls short of the best path of all."""
     best = _best_scores(graph)
     result = np.empty(len(graph.source))
@@ -69,27 +67,30 @@ def shortfalls(graph: Graph) -> Floats:
 
 def best_paths(graph: Graph, n: int) -> list[Path]:
     """The n best paths, best first; fewer if there are not so many."""
-    shape = (len(graph.first) - 1, n)
-    scores = np.full(shape, IMPOSSIBLE)
-    arcs, ranks = np.empty(shape, np.int32), np.empty(shape, np.int32)
-    _rank_paths(graph, scores, arcs, ranks, np.zeros(len(graph.source), np.int32))
-    paths = []
-    steps = np.empty(shape[0], np.int64)
-    for rank in range(np.count_nonzero(scores[-1] > IMPOSSIBLE)):
-        begin = _backtrack_rank(graph.source, arcs, ranks, rank, steps)
-        paths.append(Path(steps[begin:].copy(), float(scores[-1, rank])))
-    if not paths:
-        raise NoPathError("no path is possible")
-    return paths
+    best = _best_scores(graph)
+    detours = _Detours(np.empty(n), np.empty(n, np.int64), np.empty(n, np.int64))
+    room = 64 * n
+    while True:
+        steps, bounds = np.empty(room, np.int64), np.zeros(n + 1, np.int64)
+        if (found := _next_best(best, graph, detours, steps, bounds)) >= 0:
+            ends, scores = bounds.tolist(), detours.score.tolist()
+            return [Path(steps[ends[i] : ends[i + 1]][::-1], scores[i]) for i in range(found)]
+        room *= 8
 
 
-def posteriors(graph: Graph) -> tuple[Floats, float]:
-    """For each arc, the probability that the path takes it; and the score of all paths together."""
+def forward_scores(graph: Graph) -> Float64s:
+    """log α: for each node, the score of all paths to it together."""
     forward = np.empty(len(graph.first) - 1)
-    result = np.empty(len(graph.source))
-    _forward_backward(result, graph, forward, np.zeros(len(forward)))
+    _forward(graph, forward)
+    return forward
+
+
+def posteriors(graph: Graph) -> tuple[Float64s, float]:
+    """For each arc, the probability that the path takes it; and the score of all paths together."""
+    forward, result = forward_scores(graph), np.empty(len(graph.source))
     if forward[-1] == IMPOSSIBLE:
         raise NoPathError("no path is possible")
+    _backward(result, graph, forward, np.zeros(len(forward)))
     return result, float(forward[-1])
 
 
@@ -99,13 +100,11 @@ def decode(trellis: Trellis, symbols: Ints, bounds: Ints) -> tuple[Ints, Floats]
     return _decode(trellis, symbols, bounds, delta)
 
 
-def working(trellis: Trellis, symbols: Ints) -> tuple[Floats, Ints]:
+def delta_and_psi(trellis: Trellis, symbols: Ints) -> tuple[Floats, Ints]:
     """The textbook's tables: log δ (T, S), and ψ (T - 1, S) from the second step on."""
     delta = _deltas(trellis, symbols)
     ways_in = delta[:-1, :, None] + trellis.transition
-    emitted = trellis.emission[symbols[1:], None].clip(
-        min=-1e3
-    )  # a state that is impossible has a ψ too
+    emitted = trellis.emission[symbols[1:], None].clip(min=-1e3)  # an impossible state has a ψ too
     return delta, (ways_in + emitted).argmax(axis=1)
 
 
@@ -161,12 +160,12 @@ def _greater(a: float, b: float) -> float:
 
 
 def _best_ways_in(delta: Floats, t: int, transition: Floats, best: Floats) -> None:
-    """best[j] = max_i δ_t(i) a_ij. With no argmax to keep, this vectorises."""
+    """best[j] = max_i δ_t(i) a_ij, for four i at a time. That is a quarter of the stores, and
+    without it Viterbi at 44 states takes about twice as long."""
     states = len(best)
     for j in range(states):
         best[j] = IMPOSSIBLE
-    for group in range(states // 4):  # four rows at a time, for a quarter of the stores
-        i = 4 * group
+    for i in range(0, states - 3, 4):
         a, b, c, d = delta[t, i], delta[t, i + 1], delta[t, i + 2], delta[t, i + 3]
         for j in range(states):
             one = _greater(a + transition[i, j], b + transition[i + 1, j])
@@ -188,32 +187,31 @@ def _viterbi(
     scores: Floats,
     best: Floats,
 ) -> int:
-    """δ_t(j) = max_i δ_{t-1}(i) a_ij · b_j(o_t). Returns the first sequence with no path, or -1."""
+    """Returns the first sequence with no path, or -1."""
     start, transition, emission = trellis
     states = len(start)
     for sequence in range(len(scores)):
         begin, steps = bounds[sequence], bounds[sequence + 1] - bounds[sequence]
         if steps == 0:
             continue
-        for j in range(states):
+        for j in range(states):  # δ_1(j) = π_j b_j(o_1)
             delta[0, j] = start[j] + emission[symbols[begin], j]
-        for t in range(1, steps):
+        for t in range(1, steps):  # δ_t(j) = max_i δ_{t-1}(i) a_ij · b_j(o_t)
             _best_ways_in(delta, t - 1, transition, best)
             for j in range(states):
                 delta[t, j] = best[j] + emission[symbols[begin + t], j]
         state = 0
-        for j in range(states):
+        for j in range(states):  # the last state is argmax_j δ_T(j)
             state = j if delta[steps - 1, j] > delta[steps - 1, state] else state
         scores[sequence], path[begin + steps - 1] = delta[steps - 1, state], state
         if scores[sequence] == IMPOSSIBLE:
             return sequence
-        for t in range(steps - 1, 0, -1):  # ψ, only along the best path: which state gave this δ?
-            for i in range(0, states, 8):
-                prefetch(delta, (t - 8) * states + i)
-            i, emitted = 0, emission[symbols[begin + t], state]
-            while delta[t - 1, i] + transition[i, state] + emitted < delta[t, state]:
-                i += 1
-            path[begin + t - 1] = state = i
+        for t in range(steps - 1, 0, -1):  # ψ_t(state), needed only along the best path
+            before, top, emitted = 0, IMPOSSIBLE, emission[symbols[begin + t], state]
+            for i in range(states):
+                way = delta[t - 1, i] + transition[i, state] + emitted
+                before, top = (i, way) if way > top else (before, top)
+            path[begin + t - 1] = state = before
     return -1
 
 
@@ -232,16 +230,20 @@ def _maximize(graph: Graph, best: Floats) -> None:
 @kernel(cost=0.3)
 def _backtrack(best: Floats, graph: Graph, steps: Ints) -> int:
     """Fill `steps` from its end with the arcs of the best path, and return where they begin."""
-    first, source, weight = graph
     node, position = len(best) - 1, len(steps)
     while node > 0:
-        arc = first[node]
-        while best[source[arc]] + weight[arc] < best[node]:
-            arc += 1
         position -= 1
-        steps[position] = arc
-        node = source[arc]
+        steps[position] = _best_arc(best, graph, node)
+        node = graph.source[steps[position]]
     return position
+
+
+def _best_arc(best: Floats, graph: Graph, node: int) -> int:
+    """ψ: the arc that gave the node its best score."""
+    arc: int = graph.first[node]
+    while best[graph.source[arc]] + graph.weight[arc] < best[node]:
+        arc += 1
+    return arc
 
 
 @kernel(cost=0.5)
@@ -256,52 +258,74 @@ def _shortfalls(result: Floats, graph: Graph, best: Floats, behind: Floats) -> N
             behind[source[arc]] = min(behind[source[arc]], result[arc])
 
 
-@kernel(cost=lambda graph, scores, *_: 0.2 * len(graph.source) * scores.shape[1])
-def _rank_paths(graph: Graph, scores: Floats, arcs: Ints, ranks: Ints, used: Ints) -> None:
-    """The r-th best path into a node extends path `ranks[node, r]` by arc `arcs[node, r]`."""
+@kernel(cost=lambda best, graph, detours, *_: 2.0 * len(detours.score) * len(graph.source) ** 0.7)
+def _next_best(best: Floats, graph: Graph, detours: _Detours, steps: Ints, bounds: Ints) -> int:
+    """Write each path's arcs, last first, and count the paths; or return -1 for want of room."""
     first, source, weight = graph
-    scores[0, 0] = 0.0
-    for node in range(1, scores.shape[0]):
-        for rank in range(scores.shape[1]):
-            top, taken = IMPOSSIBLE, -1
+    detours.score[0], known, rank, at = best[len(best) - 1], 1, 0, 0
+    while rank < known:
+        node = len(best) - 1
+        if rank:
+            followed, leaving = bounds[detours.earlier[rank]], detours.arc[rank]
+            while at < len(steps) and leaving < first[node]:
+                steps[at], node = steps[followed], source[steps[followed]]
+                at, followed = at + 1, followed + 1
+            if at == len(steps):
+                return -1
+            steps[at], node, at = leaving, source[leaving], at + 1
+        while node > 0:
+            if at == len(steps):
+                return -1
+            steps[at] = _best_arc(best, graph, node)
             for arc in range(first[node], first[node + 1]):
-                score = scores[source[arc], used[arc]] + weight[arc]
-                if score > top:
-                    top, taken = score, arc
-            if taken < 0:
-                break
-            scores[node, rank], arcs[node, rank], ranks[node, rank] = top, taken, used[taken]
-            used[taken] += 1
+                score = detours.score[rank] - (best[node] - (best[source[arc]] + weight[arc]))
+                if arc != steps[at] and score > IMPOSSIBLE:
+                    known = _note_detour(detours, known, score, rank, arc)
+            node, at = source[steps[at]], at + 1
+        rank += 1
+        bounds[rank] = at
+    return known
 
 
-@kernel(cost=0.01)
-def _backtrack_rank(source: Ints, arcs: Ints, ranks: Ints, rank: int, steps: Ints) -> int:
-    node, position = len(steps) - 1, len(steps)
-    while node > 0:
-        position -= 1
-        steps[position] = arcs[node, rank]
-        node, rank = source[steps[position]], ranks[node, rank]
-    return position
+def _note_detour(detours: _Detours, known: int, score: float, earlier: int, arc: int) -> int:
+    """Keep the detour if it is among the n best so far."""
+    if known == len(detours.score) and score <= detours.score[known - 1]:
+        return known
+    known = min(known + 1, len(detours.score))
+    at = known - 1
+    while detours.score[at - 1] < score:
+        detours.score[at], detours.earlier[at] = detours.score[at - 1], detours.earlier[at - 1]
+        detours.arc[at] = detours.arc[at - 1]
+        at -= 1
+    detours.score[at], detours.earlier[at], detours.arc[at] = score, earlier, arc
+    return known
 
 
-@kernel(cost=1.0)
-def _forward_backward(result: Floats, graph: Graph, forward: Floats, through: Floats) -> None:
-    """Going forward, an arc gets its share of its node's α; going back, of the node's posterior."""
+@kernel(cost=lambda graph, _: 0.7 * len(graph.source))
+def _forward(graph: Graph, forward: Floats) -> None:
+    """α(node) = Σ α(source) · weight, with the largest term taken out so that none underflows."""
     first, source, weight = graph
     forward[0] = 0.0
     for node in range(1, len(forward)):
         top, total = IMPOSSIBLE, 0.0
         for arc in range(first[node], first[node + 1]):
-            result[arc] = forward[source[arc]] + weight[arc]
-            top = max(top, result[arc])
-        for arc in range(first[node], first[node + 1]):
-            result[arc] = math.exp(result[arc] - top) if top > IMPOSSIBLE else 1.0
-            total += result[arc]
-        for arc in range(first[node], first[node + 1]):
-            result[arc] /= total
-        forward[node] = top + math.log(total) if total > 0 else IMPOSSIBLE
+            top = _greater(top, forward[source[arc]] + weight[arc])
+        forward[node] = top
+        if top > IMPOSSIBLE and first[node + 1] - first[node] > 1:
+            for arc in range(first[node], first[node + 1]):
+                total += math.exp(forward[source[arc]] + weight[arc] - top)
+            forward[node] += math.log(total)
+
+
+@kernel(cost=0.6)
+def _backward(result: Floats, graph: Graph, forward: Floats, through: Floats) -> None:
+    """An arc has the same share of its node's posterior as it has of the node's α."""
+    first, source, weight = graph
     through[len(forward) - 1] = 1.0
     for node in range(len(forward) - 1, 0, -1):
         for arc in range(first[node], first[node + 1]):
-            result[arc] *= through[node]
-            through[source[arc]] += result[arc]
+            result[arc] = 0.0
+            if through[node] > 0:
+                share = math.exp(forward[source[arc]] + weight[arc] - forward[node])
+                result[arc] = share * through[node]
+                through[source[arc]] += result[arc]

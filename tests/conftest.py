@@ -1,5 +1,8 @@
 import io
+import os
 import sys
+import tempfile
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import pytest
@@ -9,6 +12,7 @@ from samples import CORPORA
 from markovtext import NgramModel, Tagger, read_tagged, read_texts
 from markovtext.cli import main
 from markovtext.corpus import builtin
+from markovtext.kernels import brief_work_interpreted
 
 settings.register_profile(
     "seeded",
@@ -19,6 +23,63 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+KERNEL_TESTS = (
+    "test_viterbi",
+    "test_lattice",
+    "test_hmm",
+    "test_chain",
+    "test_smoothing",
+    "test_mixing",
+    "test_arpa",
+    "test_suggest",
+    "test_generate",
+    "test_pinyin",
+    "test_oracle",
+    "test_tokenizer",
+    "test_discovery",
+)
+LARGE = {"news", "tagger", "people_daily", "general"}  # fixtures that are too slow to interpret
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--kernels",
+        choices=["interpreted", "checked"],
+        help="run the kernels' tests interpreted, or compiled with bounds checks",
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--kernels") == "checked":
+        cache = tempfile.TemporaryDirectory()  # numba's cache does not know of the checks
+        config.add_cleanup(cache.cleanup)
+        os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": cache.name}
+
+
+def pytest_ignore_collect(collection_path, config):
+    name = collection_path.stem
+    return (
+        config.getoption("--kernels") and name.startswith("test_") and name not in KERNEL_TESTS
+    ) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--kernels") == "interpreted":
+        items[:] = [
+            i for i in items if not (LARGE & {*i.fixturenames} or i.get_closest_marker("large"))
+        ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _kernels(request):
+    with (
+        brief_work_interpreted(1e6)
+        if request.config.getoption("--kernels") == "interpreted"
+        else nullcontext()
+    ):
+        yield
 
 
 class Result(NamedTuple):

@@ -4,6 +4,11 @@ import random
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
+from markovtext.ngram import table
+from markovtext.ngram.vocabulary import START
+
 ROOT = Path(__file__).parents[1]
 CORPORA = ROOT / "corpora"
 NEWS = (CORPORA / "news.txt").read_text("utf-8").splitlines()
@@ -25,3 +30,10 @@ def saved(model):
     with tempfile.TemporaryDirectory() as folder:
         model.save(Path(folder) / "model.mt")
         return (Path(folder) / "model.mt").read_bytes()
+
+
+def sums_by_context(parts):
+    """The sum of each context's probabilities, over all the words."""
+    words = np.delete(np.arange(parts.first[1] - 1, dtype=np.int32), START)
+    states = (np.full(len(words), context, np.int32) for context in range(len(parts.suffix)))
+    return np.array([table.step(parts, state, words)[0].sum() for state in states])

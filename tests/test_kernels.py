@@ -6,7 +6,9 @@ import pytest
 from oracles import random_hmm
 
 from markovtext import HMM
-from markovtext.kernels import brief_work_interpreted
+from markovtext.kernels import brief_work_interpreted, digest
+from markovtext.tagger import choices, features
+from markovtext.tagger.tuning import Search
 
 PROGRAM = "from markovtext import HMM; print(*HMM.load('boxes').viterbi('红白红').states)"
 
@@ -28,6 +30,7 @@ def test_interpreted_and_compiled_kernels_agree(news, tagger):
             news.suggest("欧阳锋来了。他说中华人民共"),
             news.generate("今年", 3, seed=1),
             news.score("经济发展很快。"),
+            news.generate("今年", 3, seed=1, temperature=1e-8),
             tagger.tag("2024年，欧阳锋锐在iPhone上看了三遍👨‍👩‍👧。"),
             model.posterior(symbols).tolist(),
             model.viterbi(symbols).states.tolist(),
@@ -61,3 +64,46 @@ def test_a_short_command_loads_neither_numba_nor_the_original_jieba(command):
     code = f"import sys; from markovtext.cli import main; main({command.split()}); "
     code += "print({'numba', 'jieba', 'rich', 'snownlp'} & sys.modules.keys())"
     assert python(code, PYTHONUTF8="1").endswith("set()")
+
+
+def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
+    seen = [digest(choices._choose.function)]
+    for module, name, value in [
+        (features, "_MASK", 7),
+        (features, "_lower", features._extended),
+        (features, "CHINESE", 1),
+        (choices, "Chooser", Search),
+    ]:
+        function = choices._choose.function
+        monkeypatch.setitem(
+            function.__annotations__, "chooser", value
+        ) if name == "Chooser" else monkeypatch.setattr(module, name, value)
+        seen.append(digest(function))
+    assert len(set(seen)) == len(seen)
+    assert (
+        python(
+            "from markovtext.kernels import digest; from markovtext.tagger import choices; print(digest(choices._choose.function))"
+        )
+        == seen[0]
+    )
+
+
+@pytest.mark.usefixtures("news", "tagger")
+def test_nothing_compiles_after_warming_up():
+    code = """
+import markovtext as m, numba.core.dispatcher as d
+for ngrams, tagger in [(m.NgramModel.builtin(), m.Tagger.builtin())]:
+    ngrams.warm_up(), tagger.warm_up()
+    d.Dispatcher.compile = lambda self, signature: print(self.py_func, signature) or exit(1)
+    for text in "", "好", "nba 2024，經濟發", "欧阳锋来了👍🏽。他问欧" * 300, "\\u200b":
+        lists = {"block": ["的"], "user_dict": {"区块链": "x"}}
+        for options in {}, lists, {"words": 2}, {"attested": True}, {"before": True}:
+            ngrams.suggest(text, **options)
+        ngrams.fill(text + "_"), ngrams.generate(text, 2, top_k=3, block=["的"]), ngrams.score_many([text] * 2)
+        ngrams.pinyin("xi1an" + text[:9], 3, context=text, fuzzy=True, **lists), ngrams.pinyin_first_words("nihao")
+        ngrams.probability("好", text), ngrams.score(text, trace=True)
+        tagger.tag(text, confidence=True), tagger.tag(text[:99], n_best=2), tagger.entities(text)
+        tagger.tag(text, jieba_words=True), tagger.cut(text, user_dict=["欧阳锋"]), tagger.tag_words([[text], []])
+print("ready")
+"""
+    assert python(code) == "ready"

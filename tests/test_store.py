@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from samples import NEWS, ROOT, TAGGED, saved
 
-from markovtext import InputError, ModelError, NgramModel, Tagger, store
-from markovtext.corpus import builtin
+from markovtext import InputError, ModelError, NgramModel, Tagger, cache, store
 
 SMALL = store.Stored("ngram", {"名": 1}, {"a": np.arange(12).reshape(3, 4).T, "none": np.empty(0)})
 
@@ -32,10 +31,8 @@ def test_every_flipped_bit_and_every_truncation_is_refused(tmp_path):
                 store.load(path)
 
 
-def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(store, "FORMAT", store.FORMAT + 1)
-        store.save(tmp_path / "m", SMALL)
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    store.save(tmp_path / "m", SMALL._replace(format=store.FORMAT + 1))
     with pytest.raises(ModelError, match="upgrade markovtext"):
         store.load(tmp_path / "m")
 
@@ -81,14 +78,18 @@ def test_models_can_be_sent_to_other_processes(small_models):
 def test_a_damaged_cache_is_rebuilt_and_an_unwritable_one_is_done_without(tmp_path, monkeypatch):
     monkeypatch.setenv("MARKOVTEXT_CACHE", str(tmp_path))
     notes = []
+
+    def make():
+        notes.append("made")
+        return SMALL
+
     for damage in (True, False, False):
-        assert builtin.cached("ngram", lambda: SMALL, notes.append).meta == SMALL.meta
+        assert cache.cached(cache.path_of("m", []), make, notes.append).meta == SMALL.meta
         (path,) = tmp_path.iterdir()
         path.write_bytes(path.read_bytes()[: -1 if damage else None])
-    assert len(notes) == 2
-    assert "study and research" in notes[0]
+    assert notes == ["made", "made"]
     monkeypatch.setenv("MARKOVTEXT_CACHE", str(path / "below-a-file"))
-    assert builtin.cached("ngram", lambda: SMALL, notes.append).meta == SMALL.meta
+    assert cache.cached(cache.path_of("m", []), make, notes.append).meta == SMALL.meta
     assert "MARKOVTEXT_CACHE" in notes[-1]
 
 

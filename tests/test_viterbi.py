@@ -17,7 +17,8 @@ def random_graph(seed):
     draw = np.random.default_rng(seed)
     target = np.repeat(np.arange(1, 7), draw.integers(1, 4, 6))
     weight = np.where(draw.random(len(target)) < 0.15, -np.inf, -3 * draw.random(len(target)))
-    graph, _ = viterbi.graph_of(draw.integers(np.maximum(target - 3, 0), target), target, weight)
+    source = draw.integers(np.maximum(target - 3, 0), target).astype(np.int32)
+    graph = viterbi.Graph(target.searchsorted(np.arange(8)), source, weight)
     paths = [[()]]
     for node in range(1, 7):
         paths.append(

@@ -2,24 +2,28 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovtext import limits
-from markovtext.cli import options, plots, working
-from markovtext.cli.output import as_data, as_json, note, progress_bar, write_lines
-from markovtext.cli.working import probability
+from markovtext import limits, pictures
+from markovtext.answers import as_data, as_json
+from markovtext.cli import options
+from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
+from markovtext.display import probability
 from markovtext.errors import InputError
 
 if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain
-    from markovtext.hmm.model import HMM, Decoding
+    from markovtext.hmm.model import HMM
+    from markovtext.hmm.results import Decoding, Learning, Sheet
     from markovtext.hmm.tables import Observations
 
 Answer = tuple[dict[str, Any], list[str]]  # as JSON, and as lines
+_LARGE = 2000  # numbers in a model that `fit` only sums up
 
 name = click.argument("name", metavar="HMM", type=options.FILE)
 seed = click.option(
@@ -74,7 +78,7 @@ def _answer_each(
     drawn: str,
     name: str,
     symbols: tuple[str, ...],
-    source: str | None,
+    source: tuple[str, ...],
     trace: str,
     plot: str | None,
     json: bool,
@@ -87,7 +91,7 @@ def _answer_each(
 
     if plot and not symbols:
         raise click.UsageError("--plot draws one sequence: give its symbols as arguments")
-    plots.check_destination(plot)
+    pictures.check_destination(plot)
     chain, model = _load(name, reading)
     if model is None and (trace or plot or not chain_will_do):
         raise InputError(f"{name} is a plain chain: it has no hidden states to decode or trace")
@@ -95,14 +99,28 @@ def _answer_each(
     sequences: Iterable[Observations] = (visible(line).strip() for b in batches for line in b)
     if symbols and set(symbols) <= set(model.symbols if model else chain.states):
         sequences = [symbols]  # a name may have a space in it
-    for sequence in sequences:
-        data, lines = answer(model or chain, sequence)
-        if model and trace and len(sequence):
-            tables, rows = working.tables(model, sequence, trace)
-            data, lines = data | tables, rows + lines
+    failures = 0
+    for number, sequence in enumerate(sequences, 1):
+        try:
+            data, lines = answer(model or chain, sequence)
+            if model and trace and len(sequence):
+                tables = model.trace(sequence)
+                data, lines = data | tables.data(trace), [*_lines(tables.sheets(trace)), *lines]
+        except InputError as error:
+            if symbols:
+                raise
+            print(f"error: line {number}: {error}", file=sys.stderr)
+            data, lines, failures = {"error": str(error)}, [""], failures + 1
         write_lines([as_json(as_data(data))] if json else lines)
         if model and plot:
-            plots.trellis(model, sequence, drawn, plot)
+            pictures.save(model.trace(sequence).plot(drawn), plot, note)
+    if failures:
+        click.get_current_context().exit(1)
+
+
+def _lines(sheets: "Iterable[Sheet]") -> Iterator[str]:
+    for title, columns, rows in sheets:
+        yield from [title, *table([columns, *rows], aligned=True), ""]
 
 
 def _chance(log_probability: float) -> dict[str, Any]:
@@ -153,7 +171,7 @@ def decode(n_best: int | None, **request: Any) -> None:
 
 
 @hmm.command()
-@_sequence_options("αβγ")
+@_sequence_options("αβγξ")
 def posterior(**request: Any) -> None:
     """The likeliest state at each step, and its probability (forward-backward).
 
@@ -186,13 +204,16 @@ def posterior(**request: Any) -> None:
     type=click.FloatRange(min=0),
     default=0.0,
     metavar="A",
-    help="When counting, add A to each count.",
+    help="Add A to each count, and make room for unseen symbols.",
 )
 @seed
 @options.count("--restarts", most=10_000, default=5, help="Random models to try.")
 @options.count("--iterations", most=1_000_000, default=100, help="The most passes.")
 @click.option(
     "--tolerance", type=float, default=1e-6, show_default=True, help="Stop when a pass gains less."
+)
+@click.option(
+    "--trace", is_flag=True, help="Print each pass's expected counts, and its π, A and B."
 )
 @options.plot
 @options.as_json
@@ -227,10 +248,10 @@ def fit(
 
     if bool(states) + bool(init) + labelled > 1:
         raise click.UsageError("choose one of --states, --init and --labelled")
-    if smoothing and (states or init):
-        raise click.UsageError("--smoothing is for counting; Baum-Welch keeps zeros as they are")
+    if passes["trace"] and not (states or init):
+        raise click.UsageError("--trace shows the passes of Baum-Welch: give --states or --init")
     storage.check_destination(output)
-    plots.check_destination(plot)
+    pictures.check_destination(plot)
     if not (states or init):
         model = None
         if labelled:
@@ -244,7 +265,7 @@ def fit(
             f"wrote {output}"
             + ("" if model else ": a plain chain; for an HMM, give --states or --labelled")
         )
-        _show(chain, model, plot, json)
+        _show(chain, model, plot, json, briefly=True)
         return
     first = _load(init, reading)[1] if init else None
     if init and not first:
@@ -252,23 +273,54 @@ def fit(
     with progress_bar() as progress:
         sequences = _sequences(files, reading)
         learning = HMM.fit(
-            sequences, states, init=first, seed=seed or 0, progress=progress, **passes
+            sequences,
+            states,
+            init=first,
+            seed=seed or 0,
+            smoothing=smoothing,
+            progress=progress,
+            **passes,
         )
     learning.model.save(output)
     if all("/" in str(symbol)[1:-1] for symbol in learning.model.symbols):
         note("every symbol has a /: if what follows it is the state, give --labelled")
-    history = learning.log_likelihoods
-    lines = [f"pass {n}\tlog-likelihood {value:.6f}" for n, value in enumerate(history, 1)]
-    lines.append(
-        f"converged: the last pass gained less than {passes['tolerance']:g}"
-        if learning.converged
-        else f"not converged: stopped after pass {len(history)}, the limit (--iterations)"
-    )
-    write_lines(
-        [as_json({"log_likelihoods": history, "converged": learning.converged})] if json else lines
-    )
+    _report(learning, passes["tolerance"], json)
     if plot:
-        plots.learning_curve(history, plot)
+        pictures.save(learning.plot(), plot, note)
+
+
+def _report(learning: "Learning", tolerance: float, json: bool) -> None:
+    history = learning.log_likelihoods
+    if json:
+        data = {"log_likelihoods": history, "converged": learning.converged}
+        write_lines(
+            [
+                as_json(
+                    data
+                    | (
+                        {"passes": [one.data() for one in learning.passes]}
+                        if learning.passes
+                        else {}
+                    )
+                )
+            ]
+        )
+        return
+    for n, value in enumerate(history, 1):
+        write_lines(
+            [
+                f"pass {n}\tlog-likelihood {value:.6f}",
+                *_lines(learning.passes[n - 1].sheets() if learning.passes else ()),
+            ]
+        )
+    stopped = f"not converged: stopped after pass {len(history)}, the limit (--iterations)"
+    write_lines(
+        [
+            f"converged: the last pass gained less than {tolerance:g}"
+            if learning.converged
+            else stopped
+        ]
+    )
 
 
 def _sequences(files: tuple[str, ...], reading: Reading) -> Iterator[str]:
@@ -276,7 +328,7 @@ def _sequences(files: tuple[str, ...], reading: Reading) -> Iterator[str]:
     from markovtext.corpus.sources import visible
 
     return (
-        visible(line) for batch in read_queries(files, reading) for line in batch if line.strip()
+        visible(line) for _, batch in read_queries(files, reading) for line in batch if line.strip()
     )
 
 
@@ -345,47 +397,68 @@ def forecast(name: str, steps: int, start: str | None, json: bool, reading: Read
     """
     chain, _ = _load(name, reading)
     now = chain.forecast(steps, start).tolist()
-    data, rows = working.stationary(chain)
+    data, rows = _stationary(chain)
     data = {"states": list(map(str, chain.states)), "steps": steps, "distribution": now} | data
-    write_lines(
-        [as_json(data)]
-        if json
-        else working.matrix("", chain.states, [(f"after {steps}", now), *rows])
-    )
+    write_lines([as_json(data)] if json else _by_state(chain, [(f"after {steps}", now), *rows]))
 
 
 @hmm.command()
 @name
 @options.plot
+@click.option(
+    "--diagram", is_flag=True, help="Have --plot draw the state diagram, not the matrices."
+)
 @options.as_json
 @options.reads_files
-def show(name: str, plot: str | None, json: bool, reading: Reading) -> None:
+def show(name: str, plot: str | None, diagram: bool, json: bool, reading: Reading) -> None:
     """A model's tables and its stationary distribution.
 
     \b
     Example:
-      markovtext hmm show boxes --plot boxes.svg
+      markovtext hmm show boxes --plot boxes.svg --diagram
     """
-    plots.check_destination(plot)
-    _show(*_load(name, reading), plot, json)
+    if diagram and not plot:
+        raise click.UsageError("--diagram needs --plot FILE")
+    pictures.check_destination(plot)
+    _show(*_load(name, reading), plot, json, diagram)
 
 
-def _show(chain: "MarkovChain", model: "HMM | None", plot: str | None, json: bool) -> None:
-    data, rows = working.stationary(chain)
-    lines = working.matrix("", chain.states, [("start", chain.start), *rows])
-    lines += [
-        "",
-        *working.matrix(
-            "transition", chain.states, zip(chain.states, chain.transition, strict=True)
-        ),
-    ]
-    if model:
-        lines += [
-            "",
-            *working.matrix(
-                "emission", model.symbols, zip(chain.states, model.emission, strict=True)
-            ),
-        ]
-    write_lines([as_json((model or chain).fields() | data)] if json else lines)
+def _show(
+    chain: "MarkovChain",
+    model: "HMM | None",
+    plot: str | None,
+    json: bool,
+    diagram: bool = False,
+    briefly: bool = False,
+) -> None:
+    if (
+        briefly
+        and not json
+        and chain.transition.size + (model.emission.size if model else 0) > _LARGE
+    ):
+        write_lines([f"{str(model or chain).strip('<>')}: `hmm show` prints its tables"])
+    else:
+        data, rows = _stationary(chain)
+        lines = _by_state(chain, [("start", chain.start), *rows])
+        for _, columns, cells in () if json else (model or chain).sheets()[1:]:
+            lines += ["", *table([columns, *cells], aligned=True)]
+        write_lines([as_json((model or chain).fields() | data)] if json else lines)
     if plot:
-        plots.matrices(chain, model, plot)
+        pictures.save((model or chain).plot(diagram), plot, note)
+
+
+def _by_state(chain: "MarkovChain", rows: list[tuple[str, Any]]) -> list[str]:
+    from markovtext.hmm.results import sheet
+
+    _, columns, cells = sheet("", "", chain.states, *zip(*rows, strict=True))
+    return table([columns, *cells], aligned=True)
+
+
+def _stationary(chain: "MarkovChain") -> tuple[dict[str, Any], list[tuple[str, Any]]]:
+    """The stationary distribution, as JSON and as labelled rows."""
+    found = chain.stationary()
+    rows = found.distributions.tolist()
+    if not found.unique:
+        note(f"the stationary distribution is not unique: any mixture of these {len(rows)} is one")
+    data = {"stationary": rows[0], "unique": found.unique, "stationary_all": rows}
+    return data, [("stationary", row) for row in rows]

@@ -1,13 +1,14 @@
 """type: suggestions while typing."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from markovtext.cli import options, words
+from markovtext.cli import options
 from markovtext.cli.output import note
 from markovtext.corpus.sources import Reading
 from markovtext.errors import InputError
@@ -15,85 +16,142 @@ from markovtext.errors import InputError
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
 
-    from markovtext.ngram.suggest import Suggestion
+    from markovtext.associate.model import NgramModel
+
+_TYPED_PINYIN = re.compile(r"[a-zü][a-zü']{0,119}$")
+
+
+class Choice(NamedTuple):
+    """A candidate: taking it replaces the last `replaces` characters with `text`."""
+
+    label: str
+    text: str
+    replaces: int = 0
 
 
 @click.command("type")
 @options.model
 @options.count("-k", most=9, default=5, help="How many candidates.")
+@click.option("--pinyin", is_flag=True, help="Type pinyin, as in an input method.")
+@options.fuzzy
+@options.traditional
 @options.punctuation
 @options.block
 @options.user_dict
 @options.reads_files
-def type_(
-    model: str, block: str | None, user_dict: str | None, reading: Reading, **settings: Any
-) -> None:
-    """Show candidates while you type. Tab or a digit takes one.
+def type_(model: str, pinyin: bool, reading: Reading, **settings: Any) -> None:
+    """Show candidates while you type. Tab or a digit takes one; in pinyin, the space bar too.
 
     To type a digit itself, press Esc first; digits after a digit are always typed. Enter ends a
     line, whose words then rise among the candidates. Ctrl-D quits.
 
     \b
     Example:
-      markovtext type
+      markovtext type --pinyin -m general
     """
     if not sys.stdin.isatty():
-        raise InputError("type needs a terminal; in a script, use suggest")
+        raise InputError("type needs a terminal; in a script, use suggest or pinyin")
     from prompt_toolkit.output import create_output
 
-    settings["block"] = options.blocked(block, reading)
-    settings["user_dict"] = frozenset(options.dictionary(user_dict, reading))
-    ngrams = words.load(model)
-    ngrams.suggest("。好", k=1000)  # more than is interpreted, so that no keystroke waits for numba
+    from markovtext.kernels import brief_work_interpreted
+
+    settings, ngrams = options.with_lists(settings, reading), options.ngrams(model)
     earlier = ""
-    session = prompt_session(
-        lambda text: ngrams.suggest(earlier + text, **settings),
-        output=create_output(always_prefer_tty=True),
-    )
-    note("Tab or a digit takes a candidate; Esc then a digit types it; Ctrl-D quits")
-    while True:
-        try:
-            line = session.prompt()
-        except (EOFError, KeyboardInterrupt):
-            return
-        earlier = f"{earlier}{line}\n"[-2000:]
-        if not sys.stdout.isatty():
-            print(line, flush=True)
+    with brief_work_interpreted(0):  # so that no keystroke waits for numba
+        for text in ("。好", "欧阳锋。ni"):
+            choices(ngrams, "", text, pinyin, **settings)
+        session = prompt_session(
+            lambda text: choices(ngrams, earlier, text, pinyin, **settings),
+            pinyin,
+            output=create_output(always_prefer_tty=True),
+        )
+        note("Tab or a digit takes a candidate; Esc then a digit types it; Ctrl-D quits")
+        while True:
+            try:
+                line = session.prompt()
+            except (EOFError, KeyboardInterrupt):
+                return
+            earlier = f"{earlier}{line}\n"[-2000:]
+            if not sys.stdout.isatty():
+                print(line, flush=True)
+
+
+def choices(
+    model: "NgramModel",
+    earlier: str,
+    text: str,
+    pinyin: bool,
+    k: int = 5,
+    punctuation: bool = False,
+    fuzzy: bool = False,
+    traditional: bool = False,
+    **lists: Any,
+) -> list[Choice]:
+    """After pinyin: texts for all of it, and then for its first word. Otherwise, the next words."""
+    if not (pinyin and (match := _TYPED_PINYIN.search(text))):
+        from markovtext.text import script
+
+        shown = script.traditional if traditional else str
+        found = model.suggest(earlier + text, k, punctuation=punctuation, **lists)
+        return [
+            Choice(
+                shown(one.word), shown(one.word)[-len(one.append) :] if traditional else one.append
+            )
+            for one in found
+        ]
+    typed = match[0]
+    how: Any = {
+        "context": earlier + text[: match.start()],
+        "fuzzy": fuzzy,
+        "traditional": traditional,
+        **lists,
+    }
+    whole = [(one.text, "") for one in model.pinyin(typed, k, **how)]
+    first = model.pinyin_first_words(typed, k, **how)
+    ranked = dict([*whole[: 1 + (k > 4)], *first, *whole])
+    return [
+        Choice(word, word + rest.replace(" ", "'"), len(typed)) for word, rest in ranked.items()
+    ][:k]
 
 
 def prompt_session(
-    suggest: Callable[[str], list["Suggestion"]], **terminal: Any
+    suggest: Callable[[str], list[Choice]], pinyin: bool = False, **terminal: Any
 ) -> "PromptSession[str]":
     """A prompt with the candidates for the text before the cursor in a row below it."""
     from prompt_toolkit import PromptSession
     from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
+    from markovtext.text.spacing import CHINESE_PUNCTUATION
+
     candidates = lru_cache(maxsize=1)(suggest)
-    keys = KeyBindings()
+    keys, marks = KeyBindings(), CHINESE_PUNCTUATION | {".": "。", "\\": "、"} if pinyin else {}
 
     def pressed(event: KeyPressEvent) -> None:
         buffer, key = event.current_buffer, event.data
         before = buffer.document.text_before_cursor
-        found = candidates(before)
-        if key == "\t":
-            buffer.insert_text(found[0].append if found else "")
-        elif (
-            len(event.key_sequence) == 1
-            and 0 < int(key) <= len(found)
-            and not before[-1:].isdigit()
-        ):
-            buffer.insert_text(found[int(key) - 1].append)
-        else:
-            buffer.insert_text(key)
+        found, after_digit = candidates(before), before[-1:].isdigit()
+        taken, typed = found[:1], ""
+        if key.isdigit():
+            is_choice = (
+                len(event.key_sequence) == 1 and 0 < int(key) <= len(found) and not after_digit
+            )
+            taken, typed = (found[int(key) - 1 :][:1], "") if is_choice else ([], key)
+        elif key != "\t":  # a space or a mark takes the pinyin before it, if there is any
+            taken = [one for one in taken if one.replaces]
+            typed = "" if key == " " and taken else key if after_digit else marks.get(key, key)
+        for one in taken:
+            buffer.delete_before_cursor(one.replaces)
+            buffer.insert_text(one.text)
+        buffer.insert_text(typed)
 
-    keys.add("tab")(pressed)
+    for key in ["tab", *"0123456789", *marks, *" " * pinyin]:
+        keys.add(key)(pressed)
     for digit in "0123456789":
-        keys.add(digit)(pressed)
         keys.add("escape", digit)(pressed)
 
     def row() -> str:
         found = candidates(session.default_buffer.document.text_before_cursor)
-        return "  ".join(f"{number} {one.word}" for number, one in enumerate(found, 1))
+        return "  ".join(f"{number} {one.label}" for number, one in enumerate(found, 1))
 
     session: PromptSession[str] = PromptSession(
         "> ", key_bindings=keys, bottom_toolbar=row, **terminal

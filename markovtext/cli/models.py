@@ -1,21 +1,24 @@
 """The commands for either kind of model: evaluate and info."""
 
+import os
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from markovtext.answers import as_data, as_json
 from markovtext.cli import options
-from markovtext.cli.output import as_data, as_json, note, progress_bar, table, write_lines
+from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
 from markovtext.errors import ModelError
 
 if TYPE_CHECKING:
-    from markovtext.ngram.evaluate import NgramEvaluation
-    from markovtext.ngram.model import NgramModel
-    from markovtext.tagger.evaluate import TaggerEvaluation
+    from markovtext.associate.model import NgramModel
     from markovtext.tagger.model import Tagger
 
-kind = click.option("--kind", type=click.Choice(["ngram", "tagger"]), help="Which built-in model.")
+kind = click.option(
+    "--kind", type=click.Choice(["ngram", "tagger"]), help="Which kind of builtin or general."
+)
 
 _MEASURES = {
     "tokens": ("tokens", "{:,}"),
@@ -33,87 +36,145 @@ _MEASURES = {
     "calibration_error": ("calibration error", "{:.4f}"),
     "word_f1": ("word F1, raw text", "{:.2%}"),
     "word_and_tag_f1": ("word and tag F1, raw text", "{:.2%}"),
+    "word_precision": ("word precision", "{:.2%}"),
+    "word_recall": ("word recall", "{:.2%}"),
+    "unknown_recall": ("  of unknown words", "{:.2%}"),
+    "entity_f1": ("entity F1, tokens given", "{:.2%}"),
+    "raw_entity_f1": ("entity F1, raw text", "{:.2%}"),
+    "clauses": ("clauses", "{:,}"),
+    "characters": ("characters", "{:,}"),
+    "characters_right": ("characters right", "{:.2%}"),
+    "clauses_right": ("whole clauses right", "{:.2%}"),
 }
 
 
 def _load(name: str, kind: str) -> "NgramModel | Tagger":
-    """A file holds whichever kind it holds; `kind` picks among the built-in models."""
-    from markovtext import store
-    from markovtext.ngram.model import NgramModel
+    """A file holds whichever kind it holds; `kind` picks among the models that have names."""
+    from markovtext import cache, store
+    from markovtext.associate.model import NgramModel
     from markovtext.tagger.model import Tagger
 
-    if name == "builtin":
-        return options.load(Tagger, name) if kind == "tagger" else options.load(NgramModel, name)
+    if name in cache.NAMES:
+        return options.tagger(name) if kind == "tagger" else options.ngrams(name)
     stored = store.load(name)
     return Tagger(stored) if stored.kind == "tagger" else NgramModel.from_stored(stored)
+
+
+def column_like(tagger: "Tagger") -> str | None:
+    """The column of CoNLL-U that has a tagger's tags."""
+    from markovtext.tagger.tokens import are_universal
+
+    return None if are_universal(tagger.tags) else "xpos"
 
 
 def _shown(value: Any, form: str = "{:.2%}") -> str:
     return "-" if value is None else form.format(value)
 
 
-def report(evaluation: "NgramEvaluation | TaggerEvaluation", json: bool) -> None:
-    """Print an evaluation."""
+def report(evaluations: dict[str, Any], json: bool) -> None:
+    """Print the evaluations of some models, side by side."""
+    several = len(evaluations) > 1
     if json:
-        write_lines([as_json(as_data(evaluation))])
+        write_lines(
+            as_json(({"model": name} if several else {}) | as_data(one))
+            for name, one in evaluations.items()
+        )
         return
-    measures = evaluation._asdict()
-    tags, confusions = measures.pop("tags", []), measures.pop("confusions", [])
+    results = [one._asdict() for one in evaluations.values()]
     rows = [
-        (_MEASURES[name][0], _shown(value, _MEASURES[name][1])) for name, value in measures.items()
+        (title, *(_shown(one.get(name), form) for one in results))
+        for name, (title, form) in _MEASURES.items()
+        if any(one.get(name) is not None for one in results)
     ]
-    lines = table(rows, aligned=True)
-    if tags:
+    lines = table(rows, aligned=True, header=("", *evaluations) if several else ())
+    if tags := not several and results[0].get("tags"):
         scores = [(tag, _shown(precision), _shown(recall), n) for tag, precision, recall, n in tags]
         lines += ["", *table([("tag", "precision", "recall", "words"), *scores], aligned=True)]
-    if confusions:
+    if confusions := not several and results[0].get("confusions"):
         lines += ["", *table([("right", "given", "words"), *confusions], aligned=True)]
     write_lines(lines)
 
 
 @click.command()
 @options.files
-@options.model
+@click.option(
+    "-m",
+    "--model",
+    "names",
+    type=options.FILE,
+    metavar="MODEL",
+    multiple=True,
+    help="builtin, general or a file. Repeat it to compare models.",
+)
 @kind
+@click.option(
+    "--pinyin", is_flag=True, help="Measure pinyin to characters, on Chinese text or on pairs."
+)
 @options.tags("the one like the model's tags")
 @options.as_json
 @options.reads_files
 def evaluate(
     files: tuple[str, ...],
-    model: str,
+    names: tuple[str, ...],
     kind: str | None,
+    pinyin: bool,
     tags: str | None,
     json: bool,
     reading: Reading,
 ) -> None:
-    """Measure a model on text that it was not trained on.
+    """Measure models on text that they were not trained on.
 
     \b
     Examples:
-      markovtext evaluate held-out.txt -m news.mt
+      markovtext evaluate held-out.txt -m news.mt -m general
       markovtext evaluate dev.conllu -m tagger.mt
     """
-    from markovtext.corpus.lists import UNIVERSAL_TAGS
-    from markovtext.corpus.reading import is_tagged, read_tagged, read_texts
+    from markovtext.cache import NAMES
+    from markovtext.corpus.reading import read_tagged, read_texts, usual_kind
     from markovtext.tagger.model import Tagger
 
-    if model == "builtin" and not kind:
-        kind = "tagger" if is_tagged(files, reading) else "ngram"
-    loaded = _load(model, kind or "")
-    result: NgramEvaluation | TaggerEvaluation
-    with progress_bar() as progress:
-        if isinstance(loaded, Tagger):
-            universal = 2 * len(UNIVERSAL_TAGS.intersection(loaded.tags)) > len(loaded.tags)
-            sentences = read_tagged(
-                files, tags=tags or (None if universal else "xpos"), **vars(reading)
+    names = names or (os.environ.get("MARKOVTEXT_MODEL") or "builtin",)
+    own = {name: _load(name, "") for name in names if name not in NAMES}
+    if own:
+        kind = kind or next(iter(own.values())).info()["kind"]
+    kind = kind or ("tagger" if not pinyin and usual_kind(files, reading) != "raw" else "ngram")
+    kept: dict[object, list[Any]] = {}
+
+    def once(key: object, read: Callable[[], Iterable[Any]]) -> Iterable[Any]:
+        """Standard input cannot be read again for each model."""
+        if len(names) > 1 and key not in kept:
+            kept[key] = list(read())
+        return kept[key] if key in kept else read()
+
+    def measured(model: "NgramModel | Tagger") -> Any:
+        if not isinstance(model, Tagger):
+            how = (
+                options.as_lines(reading)
+                if pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
+                else reading
             )
-            result = loaded.evaluate(sentences, progress=progress)
-            foreign = sum(one.words for one in result.tags if one.tag not in loaded.tags)
-            if 2 * foreign > result.words:
-                note("most of these tags are not the model's, so the figures for tags mean little")
-        else:
-            result = loaded.evaluate(read_texts(files, **vars(reading)), progress=progress)
-    report(result, json)
+            verbatim = model.info()["tokenizer"] == "space"
+            texts = once("texts", lambda: read_texts(files, verbatim=verbatim, **vars(how)))
+            return (
+                model.evaluate(texts, pinyin=True, progress=progress)
+                if pinyin
+                else model.evaluate(texts, progress=progress)
+            )
+        if pinyin:
+            raise ModelError("--pinyin measures an n-gram model, and this is a tagger")
+        column = tags or column_like(model)
+        result = model.evaluate(
+            once(column, lambda: read_tagged(files, tags=column, **vars(reading))),
+            progress=progress,
+        )
+        if 2 * sum(one.words for one in result.tags if one.tag not in model.tags) > result.words:
+            note("most of these tags are not the model's, so the figures for tags mean little")
+        return result
+
+    loaded = {name: own.get(name) or _load(name, kind) for name in names}
+    with progress_bar() as progress:
+        results = {name: measured(model) for name, model in loaded.items()}
+    report(results, json)
 
 
 @click.command()
@@ -130,22 +191,26 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
       markovtext info news.mt
       markovtext info --kind tagger --plot tags.png
     """
-    from markovtext.cli import plots
-    from markovtext.corpus.builtin import TERMS
+    from markovtext import pictures
+    from markovtext.corpus import builtin
+    from markovtext.kernels import brief_work_interpreted
+    from markovtext.ngram import general
     from markovtext.tagger.model import Tagger
 
-    plots.check_destination(plot)
+    pictures.check_destination(plot)
     name = name or model
-    loaded = _load(name, kind or ("tagger" if plot else "ngram"))
+    with brief_work_interpreted():
+        loaded = _load(name, kind or ("tagger" if plot else "ngram"))
     if plot:
         if not isinstance(loaded, Tagger):
             raise ModelError(f"--plot draws a tagger's transitions, and {name} is an n-gram model")
-        plots.matrices(loaded.tag_chain(), None, plot)
-    facts = (
-        {"model": name, "kind": None}
-        | loaded.info()
-        | ({"terms": TERMS} if name == "builtin" else {})
-    )
+        pictures.save(loaded.plot(), plot, note)
+    facts = {"model": name, "kind": None} | loaded.info()
+    if name in ("builtin", "general"):
+        terms = [builtin.TERMS] * (name == "builtin" or isinstance(loaded, Tagger)) + [
+            general.TERMS
+        ] * (name == "general")
+        facts["terms"] = "; knowing ".join(terms)
     if json:
         write_lines([as_json(facts)])
         return

@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,10 +14,9 @@ from markovtext.cli.output import note, progress_bar
 from markovtext.corpus.sources import FORMATS, Reading
 
 if TYPE_CHECKING:
-    from markovtext.ngram.model import NgramModel
+    from markovtext.associate.model import NgramModel
     from markovtext.tagger.model import Tagger
 
-Model = TypeVar("Model", "NgramModel", "Tagger")
 Command = Callable[..., None]
 
 
@@ -38,7 +38,13 @@ SEED = click.IntRange(min=0)
 text = click.argument("text", required=False, type=typed)
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
 source = click.option(
-    "-i", "--input", "source", type=FILE, metavar="FILE", help="Answer each line of FILE."
+    "-i",
+    "--input",
+    "source",
+    type=FILE,
+    metavar="FILE",
+    multiple=True,
+    help="Answer each line of FILE.",
 )
 model = click.option(
     "-m",
@@ -46,19 +52,23 @@ model = click.option(
     type=FILE,
     metavar="MODEL",
     default="builtin",
-    help="A model file.  [default: builtin]",
+    envvar="MARKOVTEXT_MODEL",
+    help="builtin, general or a file.  [default: builtin, or $MARKOVTEXT_MODEL]",
 )
 as_json = click.option("--json", "json", is_flag=True, help="A line of JSON for each result.")
 user_dict = click.option(
     "--user-dict",
     type=FILE,
     metavar="FILE",
+    multiple=True,
     help="Entries that stay whole: word [frequency] [tag].",
 )
 block = click.option(
-    "--block", type=FILE, metavar="FILE", help="Words to keep out, one on each line."
+    "--block", type=FILE, metavar="FILE", multiple=True, help="Words to keep out, one on each line."
 )
 punctuation = click.option("--punctuation", is_flag=True, help="Offer punctuation too.")
+fuzzy = click.option("--fuzzy", is_flag=True, help="Allow z/zh, c/ch, s/sh, n/l and -n/-ng.")
+traditional = click.option("--traditional", is_flag=True, help="Write traditional characters.")
 plot = click.option("--plot", type=FILE, metavar="FILE", help="Draw a picture, as .svg or .png.")
 n_best = click.option(
     "--n-best", type=click.IntRange(1, limits.PATHS), metavar="N", help="The N best answers."
@@ -97,7 +107,7 @@ def reads_files(command: Command) -> Command:
         type=typed,
         metavar="NAME",
         multiple=True,
-        help="The text field of JSON, CSV or TSV input.",
+        help="The text field of a dump, or the tag column of a corpus.",
     )
     @click.option(
         "--input-format",
@@ -106,28 +116,52 @@ def reads_files(command: Command) -> Command:
         help=f"One of {', '.join(FORMATS)}.  [default: detected]",
     )
     @click.option("--skip-damaged", is_flag=True, help="Go on past damaged bytes and broken JSON.")
+    @click.option("--join-lines", is_flag=True, help="Join the lines of prose that was wrapped.")
     @wraps(command)
     def wrapped(
         encoding: str | None,
         field: tuple[str, ...],
         input_format: str | None,
         skip_damaged: bool,
+        join_lines: bool,
         **rest: Any,
     ) -> None:
         from markovtext.kernels import brief_work_interpreted
 
         with brief_work_interpreted():
-            command(reading=Reading(encoding, field, input_format, skip_damaged, note), **rest)
+            command(
+                reading=Reading(encoding, field, input_format, skip_damaged, note, join_lines),
+                **rest,
+            )
 
     return wrapped
 
 
-def load(kind: type[Model], name: str) -> Model:
-    """A model file, or the built-in model."""
-    if name != "builtin":
-        return kind.load(name)
-    with progress_bar() as progress:
-        return kind.builtin(progress=progress, notify=note)
+def ngrams(name: str, once: bool = False) -> "NgramModel":
+    """The n-gram model of this name. One that is asked `once` is mapped, which is quicker."""
+    from markovtext.associate.model import NgramModel
+
+    model: NgramModel = _load(NgramModel, name, once)
+    return model
+
+
+def tagger(name: str, once: bool = False) -> "Tagger":
+    """The tagger of this name."""
+    from markovtext.tagger.model import Tagger
+
+    model: Tagger = _load(Tagger, name, once)
+    return model
+
+
+def _load(kind: Any, name: str, mapped: bool) -> Any:
+    from markovtext.cache import NAMES
+    from markovtext.kernels import brief_work_interpreted
+
+    # With a budget of its own, a first training leaves the question to be answered uncompiled.
+    with brief_work_interpreted(), progress_bar() as progress:
+        if name in NAMES:
+            return getattr(kind, name)(progress=progress, notify=note, mapped=mapped)
+        return kind.load(name, mapped=mapped)
 
 
 def decoding(reading: Reading) -> dict[str, Any]:
@@ -135,33 +169,51 @@ def decoding(reading: Reading) -> dict[str, Any]:
     return {"encoding": reading.encoding, "skip_damaged": reading.skip_damaged, "notify": note}
 
 
-def dictionary(path: str | None, reading: Reading) -> dict[str, str | None]:
-    """The entries of `--user-dict`."""
-    if path is None:
-        return {}
+def as_lines(reading: Reading) -> Reading:
+    """For input whose tabs are part of a line, unless a field or a format is named."""
+    return (
+        reading if reading.field or reading.input_format else replace(reading, input_format="text")
+    )
+
+
+def dictionary(paths: tuple[str, ...], reading: Reading) -> dict[str, str | None] | None:
+    """The entries of each `--user-dict`."""
     from markovtext.corpus.lists import read_dictionary
 
-    return read_dictionary(path, **decoding(reading))
+    return read_dictionary(paths, **decoding(reading)) if paths else None
 
 
-def blocked(path: str | None, reading: Reading) -> frozenset[str]:
-    """The entries of `--block`."""
-    if path is None:
-        return frozenset()
+def with_lists(settings: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """A command's options, with the entries in place of the files of --user-dict and --block."""
     from markovtext.corpus.lists import read_blocklist
 
-    return read_blocklist(path, **decoding(reading))
+    lists: dict[str, Any] = {"block": read_blocklist(settings["block"], **decoding(reading))}
+    if "user_dict" in settings:
+        lists["user_dict"] = dictionary(settings["user_dict"], reading)
+    return settings | lists
 
 
-def queries(text: str | None, source: str | None, reading: Reading) -> Iterator[list[str]]:
-    """The argument, or else the lines of the input as they arrive."""
+def named_queries(
+    text: str | None, source: tuple[str, ...], reading: Reading
+) -> Iterator[tuple[str, list[str]]]:
+    """The argument, or else the lines of the input as they arrive, with the name of their file."""
     if text is not None:
-        if source is not None:
+        if source:
             raise click.UsageError("give the text as an argument or with -i, not both")
-        return iter([[text]])
+        return iter([("text", [text])])
     from markovtext.corpus.containers import expanded
     from markovtext.corpus.reading import read_queries
 
-    if source is None and sys.stdin.isatty():
-        note("reading lines from the keyboard; Ctrl-D ends")
+    if not source and sys.stdin.isatty():
+        note(f"reading lines from the keyboard; {end_of_input()} ends")
     return read_queries(expanded(source or "-"), reading)
+
+
+def queries(text: str | None, source: tuple[str, ...], reading: Reading) -> Iterator[list[str]]:
+    """`named_queries`, without the names."""
+    return (lines for _, lines in named_queries(text, source, reading))
+
+
+def end_of_input() -> str:
+    """The keys that end standard input."""
+    return "Ctrl-Z and then Enter" if sys.platform == "win32" else "Ctrl-D"

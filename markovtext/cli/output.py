@@ -1,16 +1,16 @@
 """Results on standard output; notes and progress on standard error."""
 
-import json
-import math
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from typing import Any
 
 from markovtext.errors import Progress, ignore
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_BLOCK = 1 << 15  # characters written at a time
+_ALIGNED_ROWS = 2000
 
 
 def note(message: str) -> None:
@@ -18,54 +18,68 @@ def note(message: str) -> None:
     print("note:", message, file=sys.stderr)
 
 
+def write_parts(parts: Iterable[str], write: Callable[[str], object]) -> None:
+    """Write many short texts in a few calls."""
+    block: list[str] = []
+    size = 0
+    try:
+        for part in parts:
+            block.append(part)
+            if (size := size + len(part)) > _BLOCK:
+                text, block, size = "".join(block), [], 0
+                write(text)
+    finally:  # the answers before an error stand
+        write("".join(block))
+
+
 def write_lines(lines: Iterable[str]) -> None:
     """Write lines, and pass them on at once to whoever is waiting."""
-    block: list[str] = []
-    for line in lines:
-        block.append(line + "\n")
-        if len(block) == 256:
-            sys.stdout.write("".join(block))
-            block.clear()
-    sys.stdout.write("".join(block))
+    write_parts((line + "\n" for line in lines), sys.stdout.write)
     sys.stdout.flush()
 
 
-def as_json(value: Any) -> str:
-    """One line of JSON."""
-    line = _encode(value)
-    for separator in "\x85\u2028\u2029":  # which some readers take for line ends
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line
+def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], form: str | None) -> None:
+    """As CSV for Excel; on a terminal in columns; or else as TSV with no header."""
+    from markovtext.sheets import cell, csv_line
+
+    def shown(row: Sequence[Any], text: Callable[[str], str]) -> list[str]:
+        return [
+            text(v) if isinstance(v, str) else f"{v:.6g}" if isinstance(v, float) else str(v)
+            for v in row
+        ]
+
+    rows = iter(rows)
+    if form == "csv":
+        write_lines(chain(["\ufeff" + csv_line(header)], map(csv_line, rows)))
+    elif form or not sys.stdout.isatty():
+        write_lines("\t".join(shown(row, cell)) for row in rows)
+    else:
+        while part := [shown(row, str) for row in islice(rows, _ALIGNED_ROWS)]:
+            write_lines(table(part, header=header))
+            header = ()
 
 
-def as_data(value: Any) -> Any:
-    """Named tuples as objects, and the impossible as null."""
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {key: as_data(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(as_data, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def table(rows: Sequence[Sequence[object]], aligned: bool | None = None) -> list[str]:
-    """Aligned columns, or by default tabs where the output is no terminal."""
+def table(
+    rows: Sequence[Sequence[object]], aligned: bool | None = None, header: Sequence[str] = ()
+) -> list[str]:
+    """Aligned columns under their header; or by default tabs alone where the output is no terminal."""
     cells = [list(map(str, row)) for row in rows]
     if not (sys.stdout.isatty() if aligned is None else aligned):
         return ["\t".join(row) for row in cells]
+    cells = [list(header), *cells] if header and cells else cells
     widths = [
-        max(_width(row[i]) for row in cells if i < len(row))
+        max(width(row[i]) for row in cells if i < len(row))
         for i in range(max(map(len, cells), default=0))
     ]
     padded = (
-        [cell + " " * (w - _width(cell)) for cell, w in zip(row, widths, strict=False)]
+        [cell + " " * (w - width(cell)) for cell, w in zip(row, widths, strict=False)]
         for row in cells
     )
     return ["  ".join(row).rstrip() for row in padded]
 
 
-def _width(text: str) -> int:
+def width(text: str) -> int:
+    """In columns of a terminal."""
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 

@@ -1,19 +1,29 @@
-"""tag."""
+"""tag, cut and entities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from markovtext import answers
+from markovtext.answers import as_json
 from markovtext.cli import options
-from markovtext.cli.output import as_json, write_lines
+from markovtext.cli.destination import Queries, write_answers
 from markovtext.corpus.sources import Reading
-from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, conllu, inline, tag_names
 
 if TYPE_CHECKING:
     from markovtext.tagger.model import Tagger
+    from markovtext.tagger.tokens import Tokens
 
-Tokens = Sequence[Token] | Sequence[ScoredToken]
+Answer = Callable[[str, list[str]], Iterable[str]]  # from a file's name and some of its lines
+to_file = click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    metavar="FILE|FOLDER",
+    help="Write here; for a folder of input, a file for each.",
+)
 
 
 @click.command()
@@ -25,10 +35,18 @@ Tokens = Sequence[Token] | Sequence[ScoredToken]
 @click.option("--jieba-words", is_flag=True, help="Keep jieba's cut as it is.")
 @click.option("--confidence", is_flag=True, help="Give each token's probability of being right.")
 @options.n_best
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", show_default=True)
+@click.option("--universal", is_flag=True, help="Give the tags of Universal Dependencies.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "conllu", "csv"]),
+    default="text",
+    show_default=True,
+)
 @click.option("--explain", is_flag=True, help="Give each tag's name beside it.")
 @options.user_dict
 @options.source
+@to_file
 @options.as_json
 @options.reads_files
 def tag(
@@ -37,8 +55,10 @@ def tag(
     n_best: int | None,
     form: str,
     explain: bool,
-    user_dict: str | None,
-    source: str | None,
+    universal: bool,
+    user_dict: tuple[str, ...],
+    source: tuple[str, ...],
+    output: str | None,
     json: bool,
     reading: Reading,
     **settings: Any,
@@ -48,56 +68,177 @@ def tag(
     \b
     Examples:
       markovtext tag 我爱北京天安门
-      markovtext tag --explain --confidence 我研究他的研究
-      markovtext tag -i news.txt --format conllu
+      markovtext tag -m general --explain --confidence 我用微信点了外卖
+      markovtext tag -i news/ -o tagged/ --format conllu --universal
     """
-    from markovtext.tagger.model import Tagger
-
-    if json and form == "conllu":
-        raise click.UsageError("choose one of --json and --format conllu")
+    if json and form != "text":
+        raise click.UsageError(f"choose one of --json and --format {form}")
+    if n_best and form == "csv":
+        raise click.UsageError("choose one of --n-best and --format csv")
     if settings["pretokenized"] and settings["jieba_words"]:
         raise click.UsageError("choose one of --pretokenized and --jieba-words")
-    batches = options.queries(text, source, reading)
-    settings["user_dict"] = options.dictionary(user_dict, reading)
-    tagger = options.load(Tagger, model)
+    queries = Queries(text, source, reading, output)
+    settings |= {
+        "user_dict": options.dictionary(user_dict, reading),
+        "universal": universal and json,
+    }
+    tagger = options.tagger(model, once=text is not None)
 
-    def written(line: str, taggings: list[Tagging]) -> Iterator[str]:
-        best = taggings[0].tokens
-        if json:
-            result: dict[str, Any] = {"text": line, "tokens": _objects(best, explain)}
-            if n_best:
-                result["n_best"] = [
-                    {"probability": p, "tokens": _objects(t, explain)} for t, p in taggings
-                ]
-            yield as_json(result)
-        elif form == "conllu":
-            for tokens, probability in taggings if best else ():
-                if n_best:
-                    yield f"# probability = {probability:.4g}"
-                yield conllu(line, tokens, explain)[:-1]
-        elif n_best and best:  # lines that were read get one line each
-            ways = (
-                f"{probability:.4f} {inline(tokens, explain)}" for tokens, probability in taggings
-            )
-            yield ("\t" if text is None else "\n").join(ways)
-        else:
-            yield inline(best, explain)
+    def begin() -> tuple[str, Answer]:
+        from markovtext.tagger.tokens import Tagging
 
-    for batch in batches:
-        results = zip(batch, _taggings(tagger, batch, n_best, settings), strict=True)
-        write_lines(row for line, taggings in results for row in written(line, taggings))
+        writer = tagger.writer(form, explain, universal, settings["confidence"])
+        end = "\n" * (form == "text")
+
+        def several(name: str, line: str) -> str:
+            taggings = tagger.tag(line, n_best=n_best or 1, **settings)
+            if json:
+                return (
+                    as_json(queries.named(answers.tagged(line, taggings, True, explain), name))
+                    + "\n"
+                )
+            if not taggings[0].tokens:
+                return end
+            if form == "conllu":
+                return "".join(
+                    writer.written(line, found, f"probability = {p:.4g}") for found, p in taggings
+                )
+            ways = (f"{p:.4f} {writer.written(line, found)}" for found, p in taggings)
+            return ("\t" if text is None else "\n").join(
+                ways
+            ) + end  # a line that was read gets one
+
+        def best(name: str, lines: list[str]) -> Iterator[str]:
+            for line, parts in _tagged(tagger, lines, settings):
+                if json:
+                    head = queries.named(
+                        answers.tagged(line, [Tagging([], 1.0)], False, explain), name
+                    )
+                    yield from _json_in_parts(
+                        head, "tokens", (answers.token_objects(found, explain) for found in parts)
+                    )
+                else:
+                    yield from _joined(
+                        (
+                            writer.written(line, found, new_line=not n)
+                            for n, found in enumerate(parts)
+                        ),
+                        " " * bool(end),
+                        end,
+                    )
+
+        return writer.header(), (
+            lambda name, lines: map(partial(several, name), lines)
+        ) if n_best else best
+
+    write_answers(queries, "jsonl" if json else {"text": "txt"}.get(form, form), begin)
 
 
-def _taggings(
-    tagger: "Tagger", lines: list[str], n_best: int | None, settings: dict[str, Any]
-) -> Iterator[list[Tagging]]:
-    if n_best:
-        return tagger.tag_many(lines, n_best=n_best, **settings)
-    return ([Tagging(tokens, 1.0)] for tokens in tagger.tag_many(lines, **settings))
+@click.command()
+@options.text
+@options.model
+@options.user_dict
+@options.source
+@to_file
+@options.as_json
+@options.reads_files
+def cut(**request: Any) -> None:
+    """Put spaces between the words of a text.
+
+    \b
+    Examples:
+      markovtext cut 南京市长江大桥
+      markovtext cut -m general -i news.txt -o news.cut.txt
+    """
+    _list_each("cut", lambda tagger: tagger.words_among, str, **request)
 
 
-def _objects(tokens: Tokens, explain: bool) -> list[dict[str, Any]]:
-    objects = [token._asdict() for token in tokens]
-    for one in objects if explain else ():
-        one["name"], one["english"] = tag_names().get(one["tag"], (None, None))
-    return objects
+@click.command()
+@options.text
+@options.model
+@options.user_dict
+@options.source
+@to_file
+@options.as_json
+@options.reads_files
+def entities(**request: Any) -> None:
+    """The people, places and organisations in a text. --json gives their offsets.
+
+    \b
+    Example:
+      markovtext entities 王小明在北京的中国科学院工作
+    """
+    _list_each(
+        "entities",
+        lambda tagger: tagger.entities_among,
+        lambda one: f"{one.text}/{one.type}",
+        **request,
+    )
+
+
+def _list_each(
+    command: str,
+    finder: Callable[["Tagger"], Callable[[str, Any], list[Any]]],
+    show: Callable[[Any], str],
+    text: str | None,
+    model: str,
+    user_dict: tuple[str, ...],
+    source: tuple[str, ...],
+    output: str | None,
+    json: bool,
+    reading: Reading,
+) -> None:
+    queries, settings = (
+        Queries(text, source, reading, output),
+        {"user_dict": options.dictionary(user_dict, reading)},
+    )
+    tagger = options.tagger(model, once=text is not None)
+
+    def answer(name: str, lines: list[str]) -> Iterator[str]:
+        for line, parts in _tagged(tagger, lines, settings):
+            found = (finder(tagger)(line, tokens) for tokens in parts)
+            if json:
+                _, key = head = answers.listed(command, line, [])
+                yield from _json_in_parts(
+                    queries.named(head, name),
+                    key,
+                    (answers.listed(command, "", one)[key] for one in found),
+                )
+            else:
+                yield from _joined((" ".join(map(show, one)) for one in found), " ", "\n")
+
+    write_answers(queries, "jsonl" if json else "txt", lambda: ("", answer))
+
+
+def _tagged(
+    tagger: "Tagger", lines: list[str], settings: dict[str, Any]
+) -> Iterator[tuple[str, Iterable["Tokens"]]]:
+    """Each line with its tokens: all at once or, so that a long line takes no more memory than its
+    text would in short ones, a part at a time."""
+    from markovtext.tagger.model import BATCH
+    from markovtext.text.boundaries import passages
+
+    def in_parts(line: str) -> Iterator["Tokens"]:
+        offset, parts = 0, list(passages(line, BATCH))
+        for part, found in zip(parts, tagger.tag_many(parts, **settings), strict=True):
+            yield [
+                type(one)(one[0], one[1], one[2] + offset, one[3] + offset, *one[4:])
+                for one in found
+            ]
+            offset += len(part)
+
+    short = tagger.tag_many((line for line in lines if len(line) <= 2 * BATCH), **settings)
+    return ((line, [next(short)] if len(line) <= 2 * BATCH else in_parts(line)) for line in lines)
+
+
+def _joined(parts: Iterable[str], between: str, end: str) -> Iterator[str]:
+    for n, part in enumerate(filter(None, parts)):
+        yield between * (n > 0) + part
+    yield end
+
+
+def _json_in_parts(answer: dict[str, Any], key: str, parts: Iterable[list[Any]]) -> Iterator[str]:
+    """The line of an answer whose list under `key` comes in parts."""
+    head, _, tail = as_json(answer).partition(f'"{key}": []')
+    yield f'{head}"{key}": ['
+    yield from _joined((as_json(part)[1:-1] for part in parts), ", ", f"]{tail}\n")

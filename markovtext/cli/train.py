@@ -1,37 +1,39 @@
-"""The commands that make models: train, merge and arpa."""
+"""The commands that make models: download, train, mix, merge and arpa."""
 
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from markovtext import limits
-from markovtext.cli import models, options, words
-from markovtext.cli.output import note, progress_bar
+from markovtext.answers import as_json
+from markovtext.cli import models, options
+from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
 
 if TYPE_CHECKING:
-    from markovtext.ngram.model import NgramModel
+    from markovtext.associate.model import NgramModel
     from markovtext.tagger.model import Tagger
 
-TOKENIZER = click.Choice(["jieba", "jieba-py", "space", "char"])
+TOKENIZERS = ["jieba", "jieba-py", "space", "char"]
+SMOOTHINGS = ["kneser-ney", "none", "add-k", "good-turing", "witten-bell", "interpolated"]
 holdout = click.option(
     "--holdout",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     metavar="SHARE",
-    help="Set aside this last share of the corpus, and evaluate on it.",
+    help="Evaluate on this last share of the corpus, and then train on all of it.",
 )
 min_count = options.count(
     "--min-count", most=10**9, default=1, help="Drop the n-grams seen less often."
 )
 
 
-def _check(output: str) -> None:
+def _check(output: str, kind: str = "ngram") -> None:
     """Fail before the work, not after it."""
-    from markovtext import store
+    from markovtext import cache, store
 
-    if output == "builtin":
-        raise click.UsageError("builtin names the built-in model: write ./builtin, or another name")
-    store.check_destination(output)
+    if output in cache.NAMES:
+        raise click.UsageError(f"{output} names a model of ours: write ./{output}, or another name")
+    store.check_destination(output, kind)
 
 
 def _save(model: "NgramModel | Tagger", output: str, json: bool = False) -> None:
@@ -42,8 +44,7 @@ def _save(model: "NgramModel | Tagger", output: str, json: bool = False) -> None
         message += f" from {facts['words']:,} words in {facts['sentences']:,} sentence"
         message += "s" if facts["sentences"] > 1 else ""
     if model.evaluation:
-        message += ", without the part held out"
-        models.report(model.evaluation, json)
+        models.report({output: model.evaluation}, json)
     note(message)
 
 
@@ -64,11 +65,12 @@ def train() -> None:
 @options.count("--order", most=limits.ORDER, default=None, help="Words in an n-gram.  [default: 3]")
 @click.option(
     "--smoothing",
-    type=click.Choice(["kneser-ney", "none"]),
+    type=click.Choice(SMOOTHINGS),
     help="none is the classroom method.  [default: kneser-ney]",
 )
+@click.option("--add", type=float, metavar="K", help="The k of add-k.  [default: 1]")
 @min_count
-@click.option("--tokenizer", type=TOKENIZER, help="[default: jieba]")
+@click.option("--tokenizer", type=click.Choice(TOKENIZERS), help="[default: jieba]")
 @options.user_dict
 @click.option(
     "--base", type=options.FILE, metavar="MODEL", help="Add the text to this model, or to builtin."
@@ -80,7 +82,7 @@ def train() -> None:
 def ngram(
     files: tuple[str, ...],
     output: str,
-    user_dict: str | None,
+    user_dict: tuple[str, ...],
     base: str | None,
     json: bool,
     reading: Reading,
@@ -94,13 +96,13 @@ def ngram(
       markovtext train ngram news.txt --order 2 --smoothing none -o homework.mt
       markovtext train ngram today.jsonl --field content --base builtin -o more.mt
     """
+    from markovtext.associate.model import NgramModel
     from markovtext.corpus.reading import read_texts
-    from markovtext.ngram.model import NgramModel
 
     _check(output)
-    texts = read_texts(files, **vars(reading))
+    texts = read_texts(files, verbatim=settings["tokenizer"] == "space", **vars(reading))
     settings["user_dict"] = options.dictionary(user_dict, reading)
-    settings["base"] = words.load(base) if base else None
+    settings["base"] = options.ngrams(base) if base else None
     with progress_bar() as progress:
         model = NgramModel.train(texts, progress=progress, **settings)
     _save(model, output, json)
@@ -109,7 +111,19 @@ def ngram(
 @train.command()
 @options.files
 @options.output("MODEL")
-@options.count("--order", most=2, default=2, help="1 is the textbook HMM.")
+@options.count("--order", most=2, default=None, help="1 is the textbook HMM.  [default: 2]")
+@click.option(
+    "--base",
+    type=options.FILE,
+    metavar="TAGGER",
+    help="Add the sentences to this tagger, or to builtin.",
+)
+@click.option(
+    "--knowing",
+    type=options.FILE,
+    metavar="NGRAM_MODEL",
+    help="Learn words from this model too, or from general.",
+)
 @options.tags("upos")
 @options.user_dict
 @holdout
@@ -119,22 +133,28 @@ def tagger(
     files: tuple[str, ...],
     output: str,
     tags: str | None,
-    user_dict: str | None,
+    user_dict: tuple[str, ...],
     json: bool,
     reading: Reading,
     **settings: Any,
 ) -> None:
-    """A tagger, from word/tag text, CoNLL-U, or a word and its tag on each line.
+    """A tagger, from word/tag text, CoNLL-U, a word and its tag on each line, or words alone.
 
     \b
-    Example:
+    Examples:
       markovtext train tagger corpus.txt --holdout 0.1 -o tagger.mt
+      markovtext train tagger corrections.txt --base builtin -o tagger.mt
+      markovtext train tagger treebank.conllu --knowing general -o tagger.mt
     """
     from markovtext.corpus.reading import read_tagged
     from markovtext.tagger.model import Tagger
 
-    _check(output)
-    sentences = read_tagged(files, tags=tags, **vars(reading))
+    _check(output, "tagger")
+    base = settings["base"] = settings["base"] and options.tagger(settings["base"])
+    settings["knowing"] = settings["knowing"] and options.ngrams(settings["knowing"])
+    sentences = read_tagged(
+        files, tags=tags or (models.column_like(base) if base else None), **vars(reading)
+    )
     settings["user_dict"] = options.dictionary(user_dict, reading)
     with progress_bar() as progress:
         progress("reading", None)
@@ -153,12 +173,93 @@ def merge(names: tuple[str, ...], output: str, min_count: int) -> None:
     Example:
       markovtext merge january.mt february.mt -o winter.mt
     """
-    from markovtext.corpus.containers import expanded
-    from markovtext.ngram.model import NgramModel
+    from markovtext.associate.model import NgramModel
 
     _check(output)
-    paths = (path for name in names for path in ([name] if name == "builtin" else expanded(name)))
-    _save(NgramModel.merge(list(map(words.load, paths)), min_count=min_count), output)
+    _save(
+        NgramModel.merge(list(map(options.ngrams, _model_names(names))), min_count=min_count),
+        output,
+    )
+
+
+def _model_names(names: tuple[str, ...]) -> list[str]:
+    from markovtext.cache import NAMES
+    from markovtext.corpus.containers import expanded
+
+    return [path for name in names for path in ([name] if name in NAMES else expanded(name))]
+
+
+def _weights(value: str) -> list[float]:
+    return [float(part) for part in value.replace("，", ",").split(",")]
+
+
+@click.command()
+@click.argument("names", metavar="MODEL...", nargs=-1, required=True, type=options.FILE)
+@options.output("MODEL")
+@click.option(
+    "--weights", type=_weights, metavar="W,W...", help="One for each model.  [default: equal]"
+)
+@click.option(
+    "--tune",
+    type=options.FILE,
+    metavar="FILE",
+    multiple=True,
+    help="Find the weights that suit this held-out text.",
+)
+@options.as_json
+@options.reads_files
+def mix(
+    names: tuple[str, ...],
+    output: str,
+    weights: list[float] | None,
+    tune: tuple[str, ...],
+    json: bool,
+    reading: Reading,
+) -> None:
+    """Blend any n-gram models into one, by linear interpolation. Prints the weights.
+
+    \b
+    Example:
+      markovtext mix general mine.mt --tune held-out.txt -o both.mt
+    """
+    from markovtext.associate.model import NgramModel
+    from markovtext.corpus.reading import read_texts
+
+    if weights and tune:
+        raise click.UsageError("choose one of --weights and --tune")
+    _check(output)
+    paths, texts = _model_names(names), read_texts(tune, **vars(reading)) if tune else None
+    given = list(map(options.ngrams, paths))
+    with progress_bar() as progress:
+        progress("mixing", None)
+        model = NgramModel.mix(given, weights, tune=texts)
+    _save(model, output)
+    rows = [
+        (path, f"{weight:.4f}") for path, weight in zip(paths, model.weights or (), strict=True)
+    ]
+    write_lines(
+        [as_json({"models": paths, "weights": model.weights})]
+        if json
+        else table(rows, header=("model", "weight"))
+    )
+
+
+@click.command()
+@click.argument("name", type=click.Choice(["general"]))
+def download(name: str) -> None:
+    """Fetch and prepare the general model, and its tagger, ahead of time.
+
+    MARKOVTEXT_MIRROR names a folder or a URL that has its two archives.
+
+    \b
+    Example:
+      markovtext download general
+    """
+    from markovtext import cache
+
+    options.ngrams(name, once=True)
+    options.tagger(name, once=True)
+    note(f"{name} is ready in {cache.folder()}")
 
 
 @click.group()
@@ -182,7 +283,7 @@ def export(model: str, output: str) -> None:
     Example:
       markovtext arpa export builtin -o news.arpa
     """
-    words.load(model).export_arpa(output)
+    options.ngrams(model).export_arpa(output)
 
 
 @arpa.command("import")
@@ -190,10 +291,10 @@ def export(model: str, output: str) -> None:
 @options.output("MODEL")
 @click.option(
     "--tokenizer",
-    type=TOKENIZER,
+    type=click.Choice([*TOKENIZERS, "own"]),
     default="space",
     show_default=True,
-    help="How the model is to cut the text that it is given.",
+    help="How the model is to cut the text that it is given; own is by its own words.",
 )
 @options.reads_files
 def import_(file: str, output: str, tokenizer: str, reading: Reading) -> None:
@@ -203,7 +304,7 @@ def import_(file: str, output: str, tokenizer: str, reading: Reading) -> None:
     Example:
       markovtext arpa import news.arpa.gz --tokenizer jieba -o news.mt
     """
-    from markovtext.ngram.model import NgramModel
+    from markovtext.associate.model import NgramModel
 
     _check(output)
     _save(NgramModel.import_arpa(file, tokenizer, **options.decoding(reading)), output)

@@ -1,27 +1,25 @@
-"""suggest, generate, fill, score and counts."""
+"""suggest, generate, fill, pinyin and score."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import click
 
-from markovtext import limits
+from markovtext import answers, limits
+from markovtext.answers import as_json
 from markovtext.cli import options
-from markovtext.cli.output import as_data, as_json, note, table, write_lines
+from markovtext.cli.output import note, table, write_lines
 from markovtext.corpus.sources import Reading
 
-if TYPE_CHECKING:
-    from markovtext.ngram.model import NgramModel
+
+def _answer_each(batches: Iterable[list[str]], answer: Callable[[str], Iterable[str]]) -> None:
+    for batch in batches:
+        write_lines(row for line in batch for row in answer(line))
 
 
-def load(name: str) -> "NgramModel":
-    """The n-gram model of this name."""
-    from markovtext.kernels import brief_work_interpreted
-    from markovtext.ngram.model import NgramModel
-
-    # With a budget of its own, a first training leaves the question to be answered uncompiled.
-    with brief_work_interpreted():
-        return options.load(NgramModel, name)
+def _columns(header: Sequence[str], rows: list[Sequence[object]], text: str | None) -> list[str]:
+    """The answers to lines that were read have an empty line after each."""
+    return [*table(rows, header=header), *[""] * (text is None)]
 
 
 @click.command()
@@ -29,6 +27,7 @@ def load(name: str) -> "NgramModel":
 @options.model
 @options.count("-k", most=limits.K, default=5, help="How many.")
 @options.count("--words", most=limits.PHRASE_WORDS, default=1, help="Offer phrases of N words.")
+@click.option("--attested", is_flag=True, help="Only what the corpus has whole, of up to N words.")
 @click.option("--before", is_flag=True, help="The words that come before the text.")
 @click.option("--no-complete", is_flag=True, help="Next words only: the last word is whole.")
 @options.punctuation
@@ -40,9 +39,7 @@ def load(name: str) -> "NgramModel":
 def suggest(
     text: str | None,
     model: str,
-    block: str | None,
-    user_dict: str | None,
-    source: str | None,
+    source: tuple[str, ...],
     json: bool,
     reading: Reading,
     **settings: Any,
@@ -52,27 +49,30 @@ def suggest(
     \b
     Examples:
       markovtext suggest 经济
-      markovtext suggest 中华人民共
+      markovtext suggest -m general 新能源
       markovtext suggest 我们要 --words 3
     """
     if settings["before"] and settings["words"] > 1:
         raise click.UsageError("choose one of --before and --words")
-    batches = options.queries(text, source, reading)
-    settings |= {"block": options.blocked(block, reading), "notify": note}
-    settings["user_dict"] = frozenset(options.dictionary(user_dict, reading))
-    ngrams = load(model)
+    batches, settings = (
+        options.queries(text, source, reading),
+        options.with_lists(settings, reading),
+    )
+    ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
-        found = ngrams.suggest(line, **settings)
+        found = ngrams.suggest(line, notify=note, **settings)
         if json:
-            return [as_json({"text": line, "suggestions": [one._asdict() for one in found]})]
+            return [as_json(answers.listed("suggest", line, found))]
         if not found:
             note(f"the model has nothing to offer for “{line[-20:]}”")
-        rows = table([(one.word, f"{one.probability:.4g}", one.count) for one in found])
-        return [*rows, ""] if text is None else rows
+        return _columns(
+            ("word", "probability", "count"),
+            [(one.word, f"{one.probability:.4g}", one.count) for one in found],
+            text,
+        )
 
-    for batch in batches:
-        write_lines(row for line in batch for row in answer(line))
+    _answer_each(batches, answer)
 
 
 @click.command()
@@ -99,8 +99,7 @@ def suggest(
 def generate(
     text: str | None,
     model: str,
-    block: str | None,
-    source: str | None,
+    source: tuple[str, ...],
     json: bool,
     reading: Reading,
     **settings: Any,
@@ -112,17 +111,16 @@ def generate(
       markovtext generate 今年 --seed 1
       markovtext generate -n 5
     """
-    batches = options.queries("" if text is None and source is None else text, source, reading)
-    settings |= {"block": options.blocked(block, reading), "notify": note}
-    ngrams = load(model)
-    for batch in batches:
-        for line in batch:
-            if json:
-                write_lines(
-                    as_json(one._asdict()) for one in ngrams.generate_words(line, **settings)
-                )
-            else:
-                write_lines(ngrams.generate(line, **settings))
+    batches = options.queries("" if text is None and not source else text, source, reading)
+    settings = options.with_lists(settings, reading) | {"notify": note}
+    ngrams = options.ngrams(model, once=not source and settings["n"] <= limits.PATHS)
+
+    def answer(line: str) -> Iterable[str]:
+        if json:
+            return (as_json(one._asdict()) for one in ngrams.generate_words(line, **settings))
+        return ngrams.generate(line, **settings)
+
+    _answer_each(batches, answer)
 
 
 @click.command()
@@ -137,8 +135,7 @@ def generate(
 def fill(
     text: str | None,
     model: str,
-    block: str | None,
-    source: str | None,
+    source: tuple[str, ...],
     json: bool,
     reading: Reading,
     **settings: Any,
@@ -149,81 +146,120 @@ def fill(
     Example:
       markovtext fill 经济_发展
     """
-    from markovtext.ngram.fill import has_blank
+    from markovtext.associate.fill import has_blank
 
-    batches = options.queries(text, source, reading)
-    settings["block"] = options.blocked(block, reading)
-    ngrams = load(model)
+    batches, settings = (
+        options.queries(text, source, reading),
+        options.with_lists(settings, reading),
+    )
+    ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
         found = ngrams.fill(line, **settings) if text is not None or has_blank(line) else []
         if not found and line.strip():
             note(f"“{line[:20]}” has no {'possible filling' if has_blank(line) else 'blank'}")
         if json:
-            return [as_json({"text": line, "fillings": as_data(found)})]
-        rows = table([(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found])
-        return [*rows, ""] if text is None else rows
+            return [as_json(answers.listed("fill", line, found))]
+        return _columns(
+            ("text", "words", "probability"),
+            [(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found],
+            text,
+        )
 
-    for batch in batches:
-        write_lines(row for line in batch for row in answer(line))
+    _answer_each(batches, answer)
 
 
 @click.command()
 @options.text
 @options.model
+@options.count("-k", most=limits.PATHS, default=1, help="How many, each with its probability.")
+@click.option("--context", type=options.typed, default="", metavar="TEXT", help="The text so far.")
+@options.fuzzy
+@options.traditional
+@options.block
+@options.user_dict
 @options.source
 @options.as_json
 @options.reads_files
-def score(text: str | None, model: str, source: str | None, json: bool, reading: Reading) -> None:
+def pinyin(
+    text: str | None,
+    model: str,
+    context: str,
+    source: tuple[str, ...],
+    json: bool,
+    reading: Reading,
+    **settings: Any,
+) -> None:
+    """The characters that pinyin spells. A line may have its context before a tab.
+
+    \b
+    Examples:
+      markovtext pinyin -m general jintiantianqihenhao
+      markovtext pinyin bj -k 5
+      markovtext pinyin "ta zai yi yuan gong zuo" --context 他是一名医生。
+    """
+    batches, settings = (
+        options.queries(text, source, options.as_lines(reading)),
+        options.with_lists(settings, reading),
+    )
+    ngrams = options.ngrams(model, once=text is not None)
+
+    def answer(line: str) -> list[str]:
+        before, _, typed = line.rstrip("\t").rpartition("\t")
+        found = ngrams.pinyin(typed, context=context + before, **settings)
+        if json:
+            return [as_json(answers.listed("pinyin", typed, found))]
+        if settings["k"] == 1:
+            return ["".join(one.text for one in found)]
+        return _columns(
+            ("text", "probability"), [(one.text, f"{one.probability:.4g}") for one in found], text
+        )
+
+    _answer_each(batches, answer)
+
+
+@click.command()
+@options.text
+@options.model
+@click.option(
+    "--trace", is_flag=True, help="Give each word's probability, and the context it came from."
+)
+@options.source
+@options.as_json
+@options.reads_files
+def score(
+    text: str | None, model: str, trace: bool, source: tuple[str, ...], json: bool, reading: Reading
+) -> None:
     """The log10 probability and the perplexity of a text.
 
     \b
     Example:
-      markovtext score 经济发展很快。
+      markovtext score 经济发展很快。 --trace
     """
-    batches = options.queries(text, source, reading)
-    ngrams = load(model)
-    form = "log10 {0:.4f}\tperplexity {3:.2f}\ttokens {1}\tunknown {2}"
+    batches, ngrams = (
+        options.queries(text, source, reading),
+        options.ngrams(model, once=text is not None),
+    )
+
+    def answer(line: str, result: Any) -> list[str]:
+        words = ngrams.score(line, trace=True) if trace else None
+        if json:
+            return [as_json(answers.scored(line, result, words))]
+        rows = [
+            (
+                w.word + " (<unk>)" * (not w.known),
+                f"{w.probability:.6g}",
+                " ".join(w.context) or "-",
+            )
+            for w in words or ()
+        ]
+        working = table([("word", "probability", "after"), *rows], aligned=True) if rows else []
+        return [
+            *working,
+            "log10 {0:.4f}\tperplexity {3:.2f}\ttokens {1}\tunknown {2}".format(*result),
+        ]
+
     for batch in batches:
         write_lines(
-            as_json({"text": line} | as_data(result)) if json else form.format(*result)
-            for line, result in zip(batch, ngrams.scores(batch), strict=True)
+            row for pair in zip(batch, ngrams.scores(batch), strict=True) for row in answer(*pair)
         )
-
-
-@click.command()
-@click.argument("word", required=False, type=options.typed)
-@options.model
-@options.as_json
-def counts(word: str | None, model: str, json: bool) -> None:
-    """The bigram table as TSV: word, next word, count, relative frequency.
-
-    \b
-    Examples:
-      markovtext counts 经济
-      markovtext counts -m news.mt > bigrams.tsv
-    """
-    from markovtext.kernels import brief_work_interpreted
-
-    def lines() -> Iterator[str]:
-        row = None
-        for row in load(model).counts(word):
-            if json:
-                yield as_json(row._asdict())
-            else:
-                yield f"{_cell(row.word)}\t{_cell(row.next)}\t{row.count}\t{row.frequency:.6g}"
-        if row is None:
-            note(f"the model has no word “{word}”")
-
-    with brief_work_interpreted():
-        write_lines(lines())
-
-
-def _cell(word: str) -> str:
-    """A word that a spreadsheet will take as text: not as a formula, nor as opening a quotation."""
-    if word[0] in "=+-@＝＋－＠":
-        word = "'" + word
-    # Opened with commas or semicolons as separators, an unquoted word would begin a new cell.
-    if '"' in word or (len(word) > 1 and ("," in word or ";" in word)):
-        return '"' + word.replace('"', '""') + '"'
-    return word

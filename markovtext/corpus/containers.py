@@ -8,25 +8,52 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from markovtext import limits
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.files import FilePath
 
-Stream = tuple[str, io.BufferedReader]  # with the name that messages give it
 STDIN = "standard input"
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma"}
-_NOT_TEXT = re.compile(
-    r"\.(docx?|xlsx?|pptx?|od[st]|pdf|rtf|epub|jpe?g|png|gif|bmp|svg|webp|ico|mp[34]|wav|rar|7z"
-    r"|zst|parquet|db|sqlite|bin|exe|dll|lnk|ini|pyc?|pkl|npy|mt|arpa)$",
-    re.IGNORECASE,
+_COMPRESSIONS = {
+    b"\x1f\x8b": "gzip",
+    b"BZh91AY": "bz2",
+    b"\xfd7zXZ\0": "lzma",
+    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
+PACKED = {"docx": "word", "parquet": "parquet"} | dict.fromkeys(
+    ("xlsx", "xlsm", "xls", "ods"), "spreadsheet"
 )
-_BINARY = (b"\x89MARKOV", b"\x89PNG", b"\xff\xd8\xff", b"%PDF", b"\xd0\xcf\x11\xe0", b"\x7fELF")
+"""The formats that are not text, by suffix."""
+
+_SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
+_NOT_TEXT = re.compile(
+    r"doc|pptx?|od[tp]|pdf|rtf|eml|mbox|msg|mht|epub|mobi|jpe?g|png|gif|bmp|svg|webp|ico|mp[34]|wav"
+    r"|rar|7z|lz4|br|db|sqlite|bin|exe|dll|lnk|ini|pyc?|pkl|np[yz]|mt|arpa|css|js"
+)
+_ALWAYS_REFUSED = re.compile(r"doc|pptx?|od[tp]|pdf|rtf|eml|mbox|msg|mht|epub|rar|7z|lz4")
+_BINARY = re.compile(
+    rb"\x89MARKOV|\x89PNG|\xff\xd8\xff|%PDF|\xd0\xcf\x11\xe0|\x7fELF|\{\\rtf|\x04\x22\x4d\x18|PAR1"
+    rb"|Rar!\x1a|7z\xbc\xaf|GIF8|.*\0{4}",
+    re.DOTALL,
+)
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?$|~\$", re.IGNORECASE)
 _DEEPEST = 4  # archives within archives
 _FIRST_LOOK = limits.ARCHIVE_BYTES // limits.ARCHIVE_RATIO
+
+
+class Stream(NamedTuple):
+    """The bytes of one file."""
+
+    name: str  # as messages give it
+    data: io.BufferedReader
+    named: bool  # by the user, and not just found in a folder or an archive
+
+
+def suffix_of(name: str) -> str:
+    """In lower case, without its dot, and past that of a compression."""
+    return match[1].lower() if (match := _SUFFIX.search(name)) else ""
 
 
 def expanded(paths: FilePath | Iterable[FilePath]) -> list[str]:
@@ -42,21 +69,24 @@ def expanded(paths: FilePath | Iterable[FilePath]) -> list[str]:
     return found
 
 
-def streams(paths: FilePath | Iterable[FilePath], notify: Notify) -> Iterator[Stream]:
-    """Each text file, in order of name. A stream is closed when the next is asked for."""
+def streams(
+    paths: FilePath | Iterable[FilePath], notify: Notify, keep: str = ""
+) -> Iterator[Stream]:
+    """Each file that can be read, in order of name. A stream is closed when the next is asked for.
+    `keep` is a suffix that is wanted although no corpus has it, or "packed" to unpack no zip."""
     paths = expanded(paths)
     folders = {Path(os.path.abspath(path)) for path in paths if os.path.isdir(path)}
     for path in paths:
         if path == "-":
             stdin: Any = sys.stdin.buffer
-            yield STDIN, stdin
+            yield Stream(STDIN, stdin, True)
         elif _reached_from(folders, Path(os.path.abspath(path))):
             continue  # it is read with its folder, as happens with news/**
         elif os.path.isdir(path):
             for file in _walk(Path(path), notify, set()):
-                yield from _opened(str(file), notify, named=False)
+                yield from _opened(str(file), notify, keep, named=False)
         else:
-            yield from _opened(path, notify, named=True)
+            yield from _opened(path, notify, keep, named=True)
 
 
 def _reached_from(folders: set[Path], path: Path) -> bool:
@@ -67,7 +97,7 @@ def _reached_from(folders: set[Path], path: Path) -> bool:
 
 def _walk(folder: Path, notify: Notify, seen: set[Path]) -> Iterator[Path]:
     seen.add(folder.resolve())
-    with _blamed_on(str(folder)):
+    with blamed_on(str(folder)):
         entries = sorted(entry for entry in folder.iterdir() if not _is_hidden(entry.name))
     for entry in entries:
         if entry.is_file():
@@ -83,21 +113,21 @@ def _is_hidden(name: str) -> bool:
     return any(part == "__MACOSX" or (part[0] == "." and part != "..") for part in parts)
 
 
-def _opened(path: str, notify: Notify, named: bool) -> Iterator[Stream]:
-    with _blamed_on(path), open(path, "rb") as file:
+def _opened(path: str, notify: Notify, keep: str, named: bool) -> Iterator[Stream]:
+    with blamed_on(path), open(path, "rb") as file:
         if file.seekable():
             # A first look, which costs little, refuses a bomb before any work is spent on it.
-            for _, stream in _Unpacker(path, file, ignore).unpack(path, file, named):
+            for _, stream, _ in _Unpacker(path, file, ignore, keep).unpack(path, file, named):
                 while stream is not file and file.tell() < _FIRST_LOOK and stream.read(1 << 20):
                     pass
                 if file.tell() >= _FIRST_LOOK:
                     break
             file.seek(0)
-        yield from _Unpacker(path, file, notify).unpack(path, file, named)
+        yield from _Unpacker(path, file, notify, keep).unpack(path, file, named)
 
 
 @contextmanager
-def _blamed_on(name: str) -> Iterator[None]:
+def blamed_on(name: str) -> Iterator[None]:
     """Each decompressor has errors of its own, which all mean that this file cannot be read."""
     try:
         yield
@@ -111,8 +141,8 @@ def _blamed_on(name: str) -> Iterator[None]:
 class _Unpacker:
     """Opens the archives in one file, and keeps count of what comes out of them."""
 
-    def __init__(self, path: str, file: io.BufferedReader, notify: Notify) -> None:
-        self._path, self._file, self._notify = path, file, notify
+    def __init__(self, path: str, file: io.BufferedReader, notify: Notify, keep: str) -> None:
+        self._path, self._file, self._notify, self._keep = path, file, notify, keep
         self._unpacked = 0
 
     def unpack(
@@ -120,15 +150,21 @@ class _Unpacker:
     ) -> Iterator[Stream]:
         head = re.sub(rb"^BZh\d", b"BZh9", stream.peek(512)[:512])
         module = next((m for magic, m in _COMPRESSIONS.items() if head.startswith(magic)), None)
-        limits.within(f"the depth of archives in {self._path}", depth, _DEEPEST, least=0)
+        limits.within(f"the depth of archives in {self._path}", depth, _DEEPEST, lowest=0)
         archive = head.startswith((b"PK\3\4", b"PK\5\6")) or head[257:262] == b"ustar"
-        binary = head.startswith(_BINARY) or (b"\0" * 4 in head and not (module or archive))
-        if binary or (_NOT_TEXT.search(name) and (archive or not named)):
+        suffix = suffix_of(name)
+        packed = suffix in PACKED or (self._keep == "packed" and named)
+        by_name = suffix != self._keep and (_ALWAYS_REFUSED if named else _NOT_TEXT).fullmatch(
+            suffix
+        )
+        if by_name or (_BINARY.match(head) and not (module or archive or packed)):
             if named:
                 raise InputError(f"{name} is not a text file: save it as .txt, .csv or .jsonl")
             self._notify(f"{name}: left out, as it is not a text file")
         elif not named and _ABOUT.match(Path(name).name):
             self._notify(f"{name}: left out, as it is not part of a corpus")
+        elif packed and not module:
+            yield Stream(name, stream, named)
         elif module:
             inner = self._metered(name, import_module(module).open(stream))
             yield from self.unpack(name, inner, named, depth + 1)
@@ -138,11 +174,11 @@ class _Unpacker:
                     inner = self._metered(f"{name}/{member}", data)
                     yield from self.unpack(f"{name}/{member}", inner, False, depth + 1)
         else:
-            yield name, stream
+            yield Stream(name, stream, named)
 
     def _metered(self, name: str, source: IO[bytes]) -> io.BufferedReader:
         def read(size: int) -> bytes:
-            with _blamed_on(name):
+            with blamed_on(name):
                 data = source.read(size)
             self._unpacked += len(data)
             packed = self._file.tell() if self._file.seekable() else self._unpacked
@@ -169,10 +205,24 @@ class _Reader(io.RawIOBase):
         return len(data)
 
 
+def seekable(stream: io.BufferedReader) -> IO[bytes]:
+    """The stream, or its bytes in memory if it can only be read in order."""
+    return stream if stream.seekable() else io.BytesIO(stream.read())
+
+
 def _zip_members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
     import zipfile
 
-    with zipfile.ZipFile(stream if stream.seekable() else io.BytesIO(stream.read())) as archive:
+    file = seekable(stream)
+    with zipfile.ZipFile(file) as archive:  # Windows writes names in its code page, unmarked
+        unmarked = (one.orig_filename for one in archive.infolist() if not one.flag_bits & 0x800)
+        names = "\n".join(unmarked).encode("cp437")
+    fitting = (
+        e
+        for e in ("utf-8", "gb2312", "cp950", "gb18030")
+        if "\ufffd" not in str(names, e, "replace")
+    )
+    with zipfile.ZipFile(file, metadata_encoding=next(fitting, None)) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if not member.is_dir():
                 with archive.open(member) as data:

@@ -1,9 +1,11 @@
-"""Which field of a news dump holds the text, and that text without its markup."""
+"""Which field of a news dump holds the text."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import Any
 
+from markovtext.corpus.pages import without_html
 from markovtext.corpus.sources import Reading
 from markovtext.errors import InputError
 
@@ -16,17 +18,6 @@ _TEXT_NAME = re.compile(
 )
 _NOT_WORDS = re.compile(r"(?:\w+://|www\.)\S*|[\d\s年月日时分秒TZ:/.,+\-]*")
 _WORD = re.compile(r"[A-Za-z]+(?= )|(?<= )[A-Za-z]+|[^\x00-\x7f\W]")
-_HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>", re.S | re.I)
-_BLOCK = re.compile(
-    r"</?(?:p|br|div|li|[uo]l|h[1-6r]|t[rdh]|table|tbody|section|article|blockquote|figure"
-    r"|figcaption|center|pre|html|head|body|title)(?:[\s/][^<>]*)?>",
-    re.IGNORECASE,
-)
-_INLINE = re.compile(
-    r"</?(?:a|b|i|u|em|strong|span|font|img|su[bp]|code)>|<\w+\s[^<>=]++=[^<>]*>", re.I
-)
-_ANY_TAG = re.compile(r"<[/!?]?[A-Za-z\[][^<>]*>")
-_ENTITY = re.compile(r"&#?\w+;")
 
 
 def looks_like_name(cell: str) -> bool:
@@ -50,16 +41,21 @@ def is_prose(values: Sequence[str]) -> bool:
     return wordiness(values) >= (3 if all(map(str.isascii, values)) else 5)
 
 
-def without_markup(text: str, all_tags: bool = False) -> str:
-    """HTML as plain text. Unless `all_tags`, only its usual tags go, so that <s> stays text."""
-    if "<" in text:
-        text = _INLINE.sub("", _BLOCK.sub("\n", _HIDDEN.sub("", text)))
-        text = (_ANY_TAG.sub("\n", text) if all_tags else text).strip()
-    if "&" in text:
-        from html import unescape
-
-        text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
-    return text
+def flattened(value: Any, path: str = "", record: dict[str, list[str]] | None = None) -> Record:
+    """A value of JSON as a record. Fields within fields get dotted names."""
+    record = {} if record is None else record
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if isinstance(inner, str) and not path and key not in record:
+                record[key] = [inner]
+            else:
+                flattened(inner, f"{path}.{key}" if path else key, record)
+    elif isinstance(value, list):
+        for inner in value:
+            flattened(inner, path, record)
+    elif value is not None and value == value:  # NaN is how pandas writes an empty cell
+        record.setdefault(path, []).append(str(value))
+    return record
 
 
 def texts_of(
@@ -89,8 +85,9 @@ def texts_of(
             reading.notify(f"{name}: reading the field {wanted[0]!r}")
     lacking = 0
     for record in chain(sample, records):
-        lacking += not any(field in record for field in wanted)
-        yield "\n".join(without_markup(text) for field in wanted for text in record.get(field, ()))
+        texts = [text for field in wanted for text in record.get(field, ())]
+        lacking += not texts
+        yield without_html("\n".join(texts))
     if lacking:
         reading.notify(f"{name}: {lacking:,} record(s) have no {' or '.join(map(repr, wanted))}")
 

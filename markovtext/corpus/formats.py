@@ -2,45 +2,60 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from statistics import median
 
+from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
 from markovtext.corpus.sources import Reading, Source
-from markovtext.corpus.tagged import columns_of
+from markovtext.corpus.tagged import cells_of, columns_of, is_heading
 
-TAGGED = ("word/tag", "word_tag", "columns", "conllu")
-
+_BY_SUFFIX = (
+    dict.fromkeys(("json", "jsonl", "ndjson"), "json")
+    | dict.fromkeys(("html", "htm", "xhtml", "shtml", "xml", "rss", "atom"), "markup")
+    | dict.fromkeys(("srt", "vtt", "ass"), "subtitles")
+    | dict.fromkeys(("md", "markdown"), "markdown")
+)
 _JSON = re.compile(
     r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*"\s*(?:,\s*"|\]\s*(?:\[|$))'
 )
-_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html)", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"\s*<(?:\?xml|!doctype|!--|html|(?!s>|unk>)([^\W\d]\w*)[\s>].*</\1>)", re.I | re.S
+)
 _CONLLU = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){7}")
-_TAG = r"""(?:[A-Za-z][A-Za-z0-9$+*|:\-]{0,15}|[-.,:;$#`'"()]{1,2}|-[A-Z]{3}-)"""
+_TAG = r"""(?:[A-Za-z][A-Za-z0-9$+*|:_.\-]{0,19}|[-.,:;$#`'"()]{1,2}|-[A-Z]{3}-)"""
 _ANY_TAG = re.compile(rf"{_TAG}|\w{{1,3}}[词詞名点點号號]")
 _TOKENS = {
-    "word/tag": re.compile(rf"(?!\w+://).{{1,40}}/(?:{_ANY_TAG.pattern})(?:\]/?\w*)?"),
-    "word_tag": re.compile(rf".{{1,40}}_{_TAG}"),
+    "word/tag": re.compile(
+        rf"(?!\w+://|.*\d[a-zA-Z]+/)(.{{1,40}})/({_ANY_TAG.pattern})(?:\]/?\w*)*"
+    ),
+    "word_tag": re.compile(rf"(.{{1,40}}?)_({_TAG})"),
+    "word(tag)": re.compile(rf"(.{{1,40}})\(({_TAG})\)(?:\[\S+])?"),
 }
 
 
 def format_of(source: Source, reading: Reading, expect_tags: bool | None) -> str:
     """One of `FORMATS`. `expect_tags` is True if the file should be tagged, which settles doubts,
     False if it cannot be, and None if it may be."""
-    if reading.input_format:
-        return reading.input_format
+    if named := reading.input_format or PACKED.get(source.suffix):
+        return named
     head = source.head()
-    start = "\n".join(head[:20])
+    start = "\n".join(head[:60])
     if not head:
         return "text"
     if start.lstrip().startswith("<") and "<doc>" in start and "<content" in start:
         return "sogou"
-    if source.suffix in ("json", "jsonl", "ndjson") or _JSON.match(start):
-        return "json"
+    if start.startswith("<doc id="):
+        return "wiki"
+    if by_suffix := _BY_SUFFIX.get(source.suffix) or (_JSON.match(start) and "json"):
+        return by_suffix
+    found = None
+    if expect_tags is not False and source.suffix != "csv":
+        found = tagged_format(head, bool(expect_tags) and not reading.field)
+    if found and (found == "columns" or not reading.field):
+        return found
     if _MARKUP.match(start):
         return "markup"
-    may_have_tags = expect_tags is not False and not reading.field and source.suffix != "csv"
-    if may_have_tags and (found := tagged_format(head, bool(expect_tags))):
-        return found
     if source.suffix in ("csv", "tsv") or _is_table(head, bool(reading.field)):
         return "table"
     return "text"
@@ -48,27 +63,48 @@ def format_of(source: Source, reading: Reading, expect_tags: bool | None) -> str
 
 def tagged_format(head: list[str], expected: bool) -> str | None:
     """Which of `TAGGED` these first lines are in, if any."""
-    body = [line for line in head if not line.startswith("#")]
+    body = [line for line in head if not (line.startswith("#") or is_heading(line))]
     if not body or _CONLLU.match(body[0]):
         return "conllu" if body or "".join(head).startswith(("# sent_id", "# text")) else None
     tokens = [token for line in body for token in line.split()[:200]]
     for name, pattern in _TOKENS.items():
-        if sum(map(bool, map(pattern.fullmatch, tokens))) >= 0.6 * len(tokens):
-            return name
-    rows = [line.strip().split("\t") if "\t" in line.strip() else line.split() for line in body]
+        found = [match.groups() for match in map(pattern.fullmatch, tokens) if match]
+        if len(found) >= 0.6 * len(tokens):
+            words, tags = zip(*found, strict=True)  # a headline that ends in _Sina is no word
+            if expected or (_are_short(words) and len(set(tags)) > (len(tokens) == len(body))):
+                return name
+    rows = list(map(cells_of, body))
     word, tag = columns_of(rows)
-    pairs = [(row[word], row[tag]) for row in rows if tag < len(row) <= tag + 2]
-    if len(pairs) >= 0.6 * len(rows):
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    pairs = [(row[word], row[tag]) for row in rows if tag < len(row) <= max(tag + 2, width)]
+    if len(pairs) >= 0.6 * len(rows) and width <= tag + 6:
         words, tags = zip(*pairs, strict=True)
-        short = median(len(word) / (3 if word.isascii() else 1) for word in words) <= 3
         named = sum(bool(_ANY_TAG.fullmatch(tag.strip())) for tag in tags) >= 0.9 * len(tags)
         tabbed = sum("\t" in line.strip() for line in body) >= len(pairs)
-        unlike_words = any(map(str.isupper, tags)) or not all(map(str.isascii, words))
-        if short and ((named and unlike_words) or (expected and (tabbed or named))):
+        upper = sum(map(str.isupper, tags)) > len(tags) / 3 * (width > tag + 2)
+        unlike_words = upper or not all(map(str.isascii, words))
+        likely = expected and (tabbed or (named and width <= tag + 2))
+        if _are_short(words) and ((named and unlike_words) or likely):
             return "columns"
     if expected and sum("/" in token[1:-1] for token in tokens) >= 0.5 * len(tokens):
         return "word/tag"
     return None
+
+
+def is_cut(head: list[str]) -> bool:
+    """Whether lines are Chinese words with spaces between."""
+    words = [word for line in head for word in line.split()[:200]]
+    chinese = [word for word in words if max(word) >= "\u3400"]
+    short = sum(len(word) <= 4 for word in chinese)
+    return (
+        len(words) >= 2 * len(head)
+        and 2 * len(chinese) > len(words)
+        and short > 0.85 * len(chinese)
+    )
+
+
+def _are_short(words: Sequence[str]) -> bool:
+    return median(len(word) / (3 if word.isascii() else 1) for word in words) <= 3
 
 
 def _is_table(head: list[str], has_field: bool) -> bool:
@@ -84,9 +120,3 @@ def _is_table(head: list[str], has_field: bool) -> bool:
         if len(names) > 1 and (has_field or any(map(looks_like_name, names))):
             return has_field or all(re.fullmatch(r"\w{0,20}", name.strip()) for name in names)
     return False
-
-
-def is_word_table(source: Source, expected: bool) -> bool:
-    """Whether a table has a word and its tag in each row."""
-    rows = [re.sub(r'"?[,;\t]"?(?=[^,;\t]+$)', "\t", line).strip('"') for line in source.head()]
-    return tagged_format(rows, expected) == "columns"

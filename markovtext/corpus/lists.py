@@ -1,16 +1,21 @@
 """User dictionaries and block lists."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from os import PathLike
 
-from markovtext.corpus.sources import Paths, Reading, sources, visible
+from markovtext.corpus.containers import PACKED
+from markovtext.corpus.prepared import WordList
+from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.files import FilePath
-from markovtext.text.dictionary import Entries
+from markovtext.text.blocklist import Blocklist
+from markovtext.text.dictionary import NEVER_WHOLE, Entries
 
 Dictionary = Entries | FilePath | None
-Block = Iterable[str] | FilePath | None
+Block = Iterable[str] | FilePath | Blocklist | None
 
 UNIVERSAL_TAGS = frozenset(
     {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"}
@@ -21,6 +26,12 @@ _SURELY_A_TAG = re.compile(
     r"[a-z]|n[a-z]|nr(?:t|fg)|v[dgin]|a[dgn]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
 )
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_HANLP = re.compile(r"(?:[a-z]{1,5}\d? \d+ ?)+")  # 云原生 nz 12
+_COMMAS = re.compile(r"[^,，]*[^,，\d](?:[,，] ?(?:\d+|[A-Za-z]{1,8})){1,2}")  # 区块链,nz
+_PINYIN = re.compile(r"[a-zü]{1,6}[1-5]?(?:[ '][a-zü]{1,6}[1-5]?)*")
+_SEPARATOR = re.compile("[,，、;；|｜/／]")
+_QUOTES = "\"'“”‘’「」"
+_JSON = re.compile(r'\s*(?:\[[\s\[{]*["\]]|\{\s*")')
 _HEADERS = {"word", "words", "term", "词", "词语", "词条", "敏感词"}
 
 
@@ -30,17 +41,33 @@ def read_dictionary(
     encoding: str | None = None,
     skip_damaged: bool = False,
     notify: Notify = ignore,
-) -> dict[str, str | None]:
-    """A user dictionary in jieba's format: on each line a word, then perhaps a frequency (which
-    is not used), then perhaps a tag. Tabs between them settle any doubt."""
-    entries: dict[str, str | None] = {}
+) -> WordList:
+    """A user dictionary of jieba, HanLP or Rime: on each line a word, then perhaps a frequency, a
+    tag or pinyin. Tabs between them settle any doubt."""
+    entries = WordList()
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
-    for place, cells, _ in _entries(paths, reading):
-        word, *rest = cells if len(cells) > 1 else _columns(cells[0].split())
-        tags = [cell for cell in " ".join(rest).split() if not _NUMBER.fullmatch(cell)]
-        if len(tags) > 1:
-            raise InputError(f"{place}: an entry is a word, a frequency and a tag, not more")
-        entries[word] = tags[0] if tags else entries.get(word)
+    for source in sources(paths, reading):
+        words = []
+        for number, cells, _ in _rows(source, reading):
+            if len(cells) == 1:
+                cells = (
+                    re.split(r"\s*[,，]\s*", cells[0])
+                    if _COMMAS.fullmatch(cells[0])
+                    else _columns(cells[0].split())
+                )
+            word, *rest = cells
+            if rest and _PINYIN.fullmatch(rest[0]) and _is_reading(word, rest[0]):
+                entries.readings[word] = rest.pop(0)
+                rest = []  # Rime's weight
+            fields = " ".join(rest).split()
+            tags = [field for field in fields if not _NUMBER.fullmatch(field)]
+            if len(tags) > 1 and len(fields) != 2 * len(tags):  # HanLP has a count for each tag
+                place = f"{source.name}, line {number}"
+                raise InputError(f"{place}: an entry is a word, a frequency and a tag, not more")
+            deleted = fields[:1] == ["0"]
+            entries[word] = NEVER_WHOLE if deleted else tags[0] if tags else entries.get(word)
+            words.append(word)
+        _report(source.name, words, reading)
     return entries
 
 
@@ -51,14 +78,20 @@ def read_blocklist(
     skip_damaged: bool = False,
     notify: Notify = ignore,
 ) -> frozenset[str]:
-    """A block list: entries between line ends, commas or tabs; Chinese ones between spaces too."""
-    words: set[str] = set()
+    """A block list: entries between line ends, tabs or any of , ; | and /. Chinese entries may
+    have just spaces between."""
+    blocked: set[str] = set()
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
-    for _, cells, has_header in _entries(paths, reading):
-        entries = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
-        for entry in re.split("[,，、]", ",".join(entries or cells)):
-            words.update([entry.strip()] if entry.isascii() else [entry.strip(), *entry.split()])
-    return frozenset(words - {""})
+    for source in sources(paths, reading):
+        words: list[str] = []
+        for _, cells, has_header in _rows(source, reading):
+            listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
+            for entry in _SEPARATOR.split(",".join(listed or cells)):
+                parts = [entry] if entry.isascii() else [entry, *entry.split()]
+                words += filter(None, (part.strip().strip(_QUOTES) for part in parts))
+        _report(source.name, words, reading)
+        blocked.update(words)
+    return frozenset(blocked)
 
 
 def given_dictionary(entries: Dictionary) -> Entries:
@@ -66,34 +99,78 @@ def given_dictionary(entries: Dictionary) -> Entries:
     return read_dictionary(entries) if isinstance(entries, str | PathLike) else entries or ()
 
 
-def given_blocklist(words: Block) -> Iterable[str]:
+def given_blocklist(words: Iterable[str] | FilePath | None) -> Iterable[str]:
     """What `block=` was given: words, or the path of a file of them."""
     return read_blocklist(words) if isinstance(words, str | PathLike) else words or ()
 
 
-def _entries(paths: Paths, reading: Reading) -> Iterator[tuple[str, list[str], bool]]:
-    """For each line that is no comment: its place, its cells, and whether a header names them.
-    The columns before the one that a header calls the word are left out."""
-    for source in sources(paths, reading):
-        rows = ((number, line.split("\t")) for number, line in enumerate(source.lines(), 1))
-        if source.suffix == "csv":
-            from markovtext.corpus.tables import rows_of
+def _report(name: str, words: list[str], reading: Reading) -> None:
+    """A few words of GBK can be valid UTF-8 too, as 图片 is for ͼƬ."""
+    text = "".join(words)
+    garbled = not reading.encoding and text and all("\x80" <= c < "\u0800" for c in text)
+    if not words or (garbled and "\ufffd" not in text.encode().decode("gb2312", "replace")):
+        raise InputError(f"{name} has no usable entry: if it should, name its --encoding")
+    size = len(set(words))
+    reading.notify(f"{name}: {size:,} {'entry' if size == 1 else 'entries'}")
 
-            rows = (row for row in rows_of(source))
-        column = None
-        for number, raw in rows:
-            cells = [visible(cell).strip() for cell in raw]
-            if number == 1 and len(cells) > 1 and source.suffix in ("csv", "tsv"):
-                column = next((i for i, c in enumerate(cells) if c.casefold() in _HEADERS), None)
-                if column is not None:
-                    continue
-            if (cells := list(filter(None, cells[column:]))) and cells[0][:2] != "# ":
-                yield f"{source.name}, line {number}", cells, column is not None
+
+def _is_reading(word: str, letters: str) -> bool:
+    syllables = len(re.split("[ ']", letters))
+    return len(word) == syllables and not (syllables == 1 and _SURELY_A_TAG.fullmatch(letters))
+
+
+def _rows(source: Source, reading: Reading) -> Iterator[tuple[int, list[str], bool]]:
+    """For each line that is no comment: its number, its cells, and whether a header names them.
+    The columns before the one that a header calls the word are left out."""
+    is_table = source.suffix in ("csv", "tsv", *PACKED)
+    rows: Iterable[tuple[int, list[str]]]
+    if is_table and source.suffix != "tsv":
+        from markovtext.corpus.tables import rows_of
+
+        rows = rows_of(source, PACKED.get(source.suffix, "table"))
+    else:
+        lines = list(source.lines())
+        if _JSON.match("\n".join(lines[:20])):
+            rows = enumerate(_json_rows(source.name, "\n".join(lines)), 1)
+        else:
+            body = lines.index("...") + 1 if "..." in lines else 0  # after Rime's YAML header
+            rows = enumerate((line.split("\t") for line in lines[body:]), body + 1)
+    column = None
+    for number, raw in rows:
+        cells = [visible(cell).strip().strip(_QUOTES) for cell in raw]
+        if number == 1 and is_table:
+            column = next((i for i, c in enumerate(cells) if c.casefold() in _HEADERS), None)
+            if column is not None:
+                continue
+        if (cells := list(filter(None, cells[column:]))) and not re.match("#+( |$)", cells[0]):
+            yield number, cells, column is not None
+
+
+def _json_rows(name: str, text: str) -> Iterator[list[str]]:
+    """An array of words, of rows or of objects; or an object of words and tags, or of arrays."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON ({error})") from None
+    if isinstance(value, dict):
+        lists = [inner for inner in value.values() if isinstance(inner, list)]
+        value = list(chain.from_iterable(lists)) if lists else list(map(list, value.items()))
+    for item in value:
+        if isinstance(item, dict):
+            word = next((item[key] for key in item if key.casefold() in _HEADERS), None)
+            item = [word, item.get("tag") or item.get("pos")] if word else list(item.values())
+        yield [
+            str(cell)
+            for cell in (item if isinstance(item, list) else [item, ""])
+            if cell is not None
+        ]
 
 
 def _columns(parts: Sequence[str]) -> list[str]:
     """Split a line with no tabs into its word, which may hold spaces, and what follows it."""
     size = len(parts)
+    if size > 2 and not parts[0].isascii() and _HANLP.fullmatch(" ".join(parts[1:])):
+        return list(parts)
     if size > 1 and not _NUMBER.fullmatch(last := parts[-1]):
         after_latin = parts[-2][-1].isascii() and last.isascii()
         after_number = size > 2 and _NUMBER.fullmatch(parts[-2]) and not last.istitle()

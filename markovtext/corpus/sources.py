@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from itertools import chain
 
 from markovtext import files, limits
-from markovtext.corpus.containers import STDIN, streams
+from markovtext.corpus.containers import PACKED, STDIN, Stream, streams, suffix_of
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.files import FilePath
 
-FORMATS = ("text", "word/tag", "word_tag", "columns", "conllu", "json", "table", "sogou", "markup")
+TAGGED = ("word/tag", "word_tag", "word(tag)", "columns", "conllu")
+PAGES = ("markup", "markdown", "subtitles", "word", "wiki")
+DUMPS = ("json", "table", "spreadsheet", "parquet", "sogou")
+FORMATS = ("text", *TAGGED, *DUMPS, *PAGES)
 Paths = FilePath | Iterable[FilePath]
 
 _ZERO_WIDTH = re.compile(
     "[\x1a\xad\u200b\u200e\u200f\u2060\ufeff]|[\u200c\u200d](?![\u0600-\u2bff\U0001f000-\U0001faff])"
 )
-_SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
 _HEAD = 200  # lines that show a file's format
 
 
@@ -29,6 +31,7 @@ class Reading:
     input_format: str | None = None
     skip_damaged: bool = False
     notify: Notify = ignore
+    join_lines: bool = False
 
     def __post_init__(self) -> None:
         limits.one_of("input-format", self.input_format or "text", FORMATS)
@@ -40,11 +43,11 @@ class Reading:
 
 
 class Source:
-    """One text file."""
+    """One file. Its bytes are decoded only when its lines are asked for."""
 
-    def __init__(self, name: str, pieces: Iterator[str]) -> None:
-        self.name = name
-        self.suffix = match[1].lower() if (match := _SUFFIX.search(name)) else ""
+    def __init__(self, name: str, pieces: Iterator[str], stream: Stream | None = None) -> None:
+        self.name, self.suffix, self.stream = name, suffix_of(name), stream
+        self.named = stream is None or stream.named
         self.batches: Iterator[list[str]] = _whole_lines(name, pieces)
         """Its lines, as many at a time as have arrived."""
 
@@ -65,18 +68,20 @@ class Source:
         return head[:_HEAD]
 
 
-def sources(paths: Paths, reading: Reading) -> Iterator[Source]:
+def sources(paths: Paths, reading: Reading, keep: str = "") -> Iterator[Source]:
     """Each file. Read it before asking for the next."""
-    for name, stream in streams(paths, reading.notify):
-        encoding = reading.encoding or ("utf-8" if name == STDIN else None)
-        yield Source(
-            name, files.decoded(stream, name, encoding, reading.skip_damaged, reading.notify)
+    keep = "packed" if reading.input_format in PACKED.values() else keep
+    for stream in streams(paths, reading.notify, keep):
+        encoding = reading.encoding or ("utf-8" if stream.name == STDIN else None)
+        text = files.decoded(
+            stream.data, stream.name, encoding, reading.skip_damaged, reading.notify
         )
+        yield Source(stream.name, text, stream)
 
 
-def lines_of(paths: Paths, reading: Reading) -> Iterator[str]:
+def lines_of(paths: Paths, reading: Reading, keep: str = "") -> Iterator[str]:
     """The lines of all the files, whatever they hold."""
-    return chain.from_iterable(source.lines() for source in sources(paths, reading))
+    return chain.from_iterable(source.lines() for source in sources(paths, reading, keep))
 
 
 def visible(line: str) -> str:

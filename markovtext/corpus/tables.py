@@ -1,13 +1,21 @@
-"""CSV and TSV, as spreadsheets and scripts write them."""
+"""Tables: their rows, from a library for each format, and the header among those."""
 
-import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import IO, Any
 
 from markovtext import limits
-from markovtext.corpus.fields import Record, is_figure, is_prose, looks_like_name, wordiness
+from markovtext.corpus.containers import blamed_on, seekable
+from markovtext.corpus.fields import (
+    Record,
+    flattened,
+    is_figure,
+    is_prose,
+    looks_like_name,
+    wordiness,
+)
 from markovtext.corpus.sources import Reading, Source, visible
 from markovtext.errors import InputError
 
@@ -15,31 +23,56 @@ Row = tuple[int, list[str]]  # with its line number
 _SAMPLE = 200
 
 
-def rows_of(source: Source) -> Iterator[Row]:
-    """The rows, split by whichever of tab, comma and semicolon gives the most even table."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+def rows_of(source: Source, form: str = "table") -> Iterator[Row]:
+    """The rows of a file of text, a spreadsheet's first sheet, or a Parquet file."""
+    if form != "table":
+        assert source.stream
+        read = _parquet_rows if form == "parquet" else _sheet_rows
+        return enumerate(read(source.name, seekable(source.stream.data)), 1)
+    from clevercsv import Detector
+
     head = source.head()
     if head and (declared := re.fullmatch(r'"?sep=(.)"?', head[0])):
         return islice(_rows(source.lines(), declared[1]), 1, None)
-
-    def evenness(delimiter: str) -> float:
-        # The head may end inside a quoted cell: then close that, and leave its row out.
-        whole_rows = list(_rows([*head, '"'], delimiter))[:-1]
-        width, share = _usual_width(whole_rows or _rows(head, delimiter))
-        return share * (width > 1) * (1.25 if delimiter == "\t" else 1)
-
-    delimiters = "\t" if source.suffix == "tsv" and "\t" in "".join(head) else "\t,;"
-    best = max(delimiters, key=evenness)
-    return _rows(source.lines(), best if evenness(best) > 0.5 else "\0")
+    # What is inside quotes only confuses the detector, and the head may end there.
+    sample = re.sub(r'(?<![^\t,;\n])"(?:[^"]|"")*+(?:"|\Z)', '"x"', "\n".join(head))[:20_000]
+    delimiters = ["\t"] if source.suffix == "tsv" and "\t" in sample else ["\t", ",", ";"]
+    dialect = Detector().detect(sample, [one for one in delimiters if one in sample] or [","])
+    return _rows(source.lines(), (dialect and dialect.delimiter) or "\0")
 
 
-def records_of(source: Source, reading: Reading) -> Iterator[Record]:
+def _sheet_rows(name: str, file: IO[bytes]) -> Iterator[list[str]]:
+    from python_calamine import CalamineWorkbook
+
+    with blamed_on(name):
+        book = CalamineWorkbook.from_filelike(file)
+        sheets = (book.get_sheet_by_name(sheet).to_python() for sheet in book.sheet_names)
+        rows = next(filter(None, sheets), [])
+    for row in rows:
+        yield [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]
+
+
+def _parquet_rows(name: str, file: IO[bytes]) -> Iterator[list[str]]:
+    try:
+        from pyarrow import parquet
+    except ImportError:
+        raise InputError(f"{name} needs pyarrow: install markovtext's `parquet` extra") from None
+    with blamed_on(name):
+        table = parquet.ParquetFile(file)
+        yield table.schema_arrow.names
+        for batch in table.iter_batches(1024):
+            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                yield ["\n".join(flattened(cell).get("", ())) for cell in row]
+
+
+def records_of(name: str, all_rows: Iterable[Row], reading: Reading) -> Iterator[Record]:
     """The rows under the header. Columns with no header are named 1, 2, 3…"""
-    rows = (row for row in rows_of(source) if any(visible(cell).strip() for cell in row[1]))
+    rows = (row for row in all_rows if any(visible(cell).strip() for cell in row[1]))
     sample = list(islice(rows, _SAMPLE))
     if not sample:
         return
-    width, _ = _usual_width(sample)
+    widths = Counter(len(cells) for _, cells in sample)
+    width = max(widths, key=lambda width: (widths[width], width))
     names = [str(column) for column in range(1, width + 1)]
     for at, (_, cells) in enumerate(sample[:10]):
         cells = [visible(cell).strip() for cell in cells]
@@ -51,26 +84,20 @@ def records_of(source: Source, reading: Reading) -> Iterator[Record]:
         if not (lone or width == 1 or len(cells) < width):
             break
     numbered = [
-        str(column) if str(column) in reading.fields else name
-        for column, name in enumerate(names, 1)
+        str(column) if str(column) in reading.fields else title
+        for column, title in enumerate(names, 1)
     ]
     for line, cells in chain(sample, rows):
         if any(map(str.strip, cells[len(names) :])):
             raise InputError(
-                f"{source.name}, line {line}: {len(cells)} cells in a table of {len(names)} "
+                f"{name}, line {line}: {len(cells)} cells in a table of {len(names)} "
                 "columns; quote the text, or read whole lines with --input-format text"
             )
         if cells != names:  # files that were joined repeat their header
             record: dict[str, list[str]] = {}
-            for name, cell in zip(numbered, cells, strict=False):
-                record.setdefault(name, []).append(cell)
+            for title, cell in zip(numbered, cells, strict=False):
+                record.setdefault(title, []).append(cell)
             yield record
-
-
-def _usual_width(rows: Iterable[Row]) -> tuple[int, float]:
-    widths = Counter(len(cells) for _, cells in rows)
-    width = max(widths, key=lambda width: (widths[width], width), default=0)
-    return width, widths[width] / max(widths.total(), 1)
 
 
 def _is_header(cells: list[str], below: list[Row], fields: list[str], lone: bool) -> bool:
@@ -103,6 +130,9 @@ def _is_name_of(cell: str, column: list[str]) -> bool:
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     """A quotation mark that opens no well-formed cell is text, as it often is in a headline."""
+    from clevercsv.cparser import Error, Parser  # unlike csv's, its limit on a cell is its own
+
+    dialect: Any = {"delimiter": delimiter, "quotechar": '"', "escapechar": "", "strict": True}
     numbered = enumerate(lines, 1)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -119,10 +149,8 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         if '"' in line:
             taken.clear()
             try:
-                parser = csv.reader(
-                    following(line), delimiter=delimiter, strict=True, skipinitialspace=True
-                )
-                cells = next(parser)
-            except csv.Error:
+                tight = following(line.replace(f'{delimiter} "', f'{delimiter}"'))
+                cells = next(Parser(tight, field_limit=limits.LINE_CHARACTERS, **dialect))
+            except Error:
                 again.extendleft(reversed(taken))
         yield number, cells

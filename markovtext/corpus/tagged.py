@@ -1,19 +1,22 @@
 """Tagged corpora as sentences of (word, tag)."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 
-from markovtext.corpus.sources import visible
+from markovtext.corpus.sources import Reading, visible
 from markovtext.errors import InputError
 from markovtext.text.characters import composed
 
-Sentence = list[tuple[str, str]]
 Lines = Iterable[tuple[int, str]]
+NO_TAG = "_"  # of each word in a corpus that is only cut
 
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
-_COMPOUND_END = re.compile(r"(/[A-Za-z]+)(?:\]/?[A-Za-z]*|\s+\][A-Za-z]+){1,4}(?!\S)")
-_COMPOUND_START = re.compile(r"(?<!\S)\[(?=\S+/)(?!/[^/\s]*(?!\S))")
+_COMPOUND_END = re.compile(r"(/[A-Za-z]\w*)(?:\]/?\w*|\s+\][A-Za-z]+){1,4}(?!\S)", re.ASCII)
+_COMPOUND_START = re.compile(r"(?<!\S)\[+(?=\S+/)(?!/[^/\s]*(?!\S))")
+_READING = re.compile(r"(?<=\S)\{[a-z:]+[1-5]?\}(?=/)")  # 那{na4}/rz
+_BRACKETED = re.compile(r"\(([A-Za-z]\w*)\)(?:\[\S+?])*(?!\S)")  # Sinica's 喜歡(VK)[+nom]
+_HEADING = re.compile(r"-DOCSTART-.*|</?[A-Za-z]+(?: [^<>]*=[^<>]*)?>|<([A-Z]+)>[^/_]*</\1>")
 _CHINESE = r"[\u3001-\u9fff，！？：；]"
 _RUN_ON = re.compile(rf"/(?<={_CHINESE}/)[a-z]{{1,3}}(?={_CHINESE}+/[a-z])")  # 我/r爱/v
 _QUOTED = re.compile('"(?:[^"]|"")+"')
@@ -24,26 +27,58 @@ _HEADER = re.compile(
 )
 
 
-def sentences(lines: Lines, form: str, name: str, tags: str | None) -> Iterator[Sentence]:
+class Sentence(list[tuple[str, str]]):
+    """Words with their tags."""
+
+    line = 0  # of the file, where it begins
+
+    def at(self, line: int) -> "Sentence":
+        """Note its line, unless it has one."""
+        self.line = self.line or line
+        return self
+
+
+def sentences(
+    lines: Lines, form: str, name: str, tags: str | None, reading: Reading
+) -> Iterator[Sentence]:
     """From numbered lines. `tags` is CoNLL-U's column: "upos", "xpos", None for the first that
     is filled, or "none" if the tags do not matter."""
-    tidy = ((number, composed(visible(line))) for number, line in lines)
+    tidy = ((number, composed(visible(line))) for number, line in lines if not is_heading(line))
+
+    def untagged(number: int, word: str, advice: str = "") -> None:
+        if not reading.skip_damaged:
+            raise _untagged(name, number, word, advice)
+        reading.notify(f"{name}, line {number}: skipped {word[:30]!r}, which lacks a word or a tag")
+
     if form == "conllu":
         return _conllu(tidy, name, tags)
     if form == "columns":
-        return _columns(tidy, name)
-    return _inline(tidy, name, "_" if form == "word_tag" else "/")
+        return _columns(tidy, name, reading.fields, untagged)
+    if form == "text":
+        return (
+            Sentence((word, NO_TAG) for word in line.split()).at(n)
+            for n, line in tidy
+            if line.strip()
+        )
+    if form == "word(tag)":
+        tidy = ((number, _BRACKETED.sub(r"/\1", line)) for number, line in tidy)
+    return _inline(tidy, "_" if form == "word_tag" else "/", untagged)
+
+
+def is_heading(line: str) -> bool:
+    """Whether a line only marks a document or a sentence, as -DOCSTART- and <S ID=1> do."""
+    return line.startswith(("<", "-")) and bool(_HEADING.fullmatch(line.strip()))
 
 
 def _untagged(name: str, number: int, word: str, advice: str = "") -> InputError:
     return InputError(f"{name}, line {number}: {word[:30]!r} has no tag{advice}")
 
 
-def _inline(lines: Lines, name: str, separator: str) -> Iterator[Sentence]:
+def _inline(lines: Lines, separator: str, untagged: Callable[..., None]) -> Iterator[Sentence]:
     for number, line in lines:
         if line.startswith("# "):
             continue
-        line = _RUN_ON.sub(r"\g<0> ", line)
+        line = _RUN_ON.sub(r"\g<0> ", _READING.sub("", line) if "{" in line else line)
         if line_id := _LINE_ID.match(line):
             line = line[line_id.end() :]
         if "]" in line:  # People's Daily brackets compounds: [中央/n 电视台/n]nt
@@ -52,39 +87,48 @@ def _inline(lines: Lines, name: str, separator: str) -> Iterator[Sentence]:
         sentence = [token.rpartition(separator)[::2] for token in line.split()]
         if not all(map(all, sentence)):
             token = next(t for t, pair in zip(line.split(), sentence, strict=True) if not all(pair))
-            raise _untagged(name, number, token, f": write each as word{separator}tag")
+            untagged(number, token, f": write each as word{separator}tag")
+            sentence = list(filter(all, sentence))
         if sentence:
-            yield sentence
+            yield Sentence(sentence).at(number)
 
 
 def _blocks(lines: Lines) -> Iterator[Lines]:
     return (block for filled, block in groupby(lines, lambda item: bool(item[1].strip())) if filled)
 
 
-def _cells(line: str) -> list[str]:
+def cells_of(line: str) -> list[str]:
+    """The columns of a line that has one word."""
     line = line.strip()
     cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None) if cell.strip()]
     # A spreadsheet may quote any cell. A lone " is a word or a tag, so no CSV reader will do.
     return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _columns(lines: Lines, name: str) -> Iterator[Sentence]:
-    rest = iter(lines)
+def _columns(
+    lines: Lines, name: str, fields: list[str], untagged: Callable[..., None]
+) -> Iterator[Sentence]:
+    rest, titles = iter(lines), list[str]()
     head = list(islice(rest, 200))
     for at, (_, line) in enumerate(head[:5]):
-        if _HEADER.fullmatch(" ".join(_cells(line))):
-            head = head[at + 1 :]  # and any title above it goes too
+        if _HEADER.fullmatch(" ".join(cells_of(line))):
+            titles, head = cells_of(line.casefold()), head[at + 1 :]  # any title above goes too
             break
     word, tag = _checked_columns(head, name)
+    for field in map(str.casefold, fields[:1]):
+        if field not in titles and not (field.isdecimal() and int(field) > 0):
+            raise InputError(f"{name} has no column {field!r}: give the number of the tag's column")
+        tag = titles.index(field) if field in titles else int(field) - 1
     for block in _blocks(chain(head, rest)):
-        sentence = []
+        sentence = Sentence()
         for number, line in block:
-            cells = _cells(line)
+            cells = cells_of(line)
             if line.startswith("#") and "\t" not in line and len(cells) != 2:
                 continue
             if len(cells) <= tag:
-                raise _untagged(name, number, " ".join(cells))
-            sentence.append((cells[word], cells[tag]))
+                untagged(number, " ".join(cells))
+                continue
+            sentence.at(number).append((cells[word], cells[tag]))
         if sentence:
             yield sentence
 
@@ -103,7 +147,7 @@ def _checked_columns(head: list[tuple[int, str]], name: str) -> tuple[int, int]:
     tabbed = ["\t" in line for _, line in rows]
     if any(tabbed) and not tabbed[0]:
         raise _untagged(name, *rows[0], ": if it is a title, remove it")
-    table = [_cells(line) for _, line in rows]
+    table = [cells_of(line) for _, line in rows]
     word, tag = columns_of(table)
     words, tags = ({row[column] for row in table if len(row) > tag} for column in (word, tag))
     if len(tags) > 10 + 2 * len(words):
@@ -113,7 +157,7 @@ def _checked_columns(head: list[tuple[int, str]], name: str) -> tuple[int, int]:
 
 def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:
     for block in _blocks(lines):
-        sentence: Sentence = []
+        sentence = Sentence()
         for number, line in block:
             cells = line.strip().split("\t")
             if cells[0].startswith("#"):
@@ -126,11 +170,11 @@ def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:
                 continue
             if cells[0] == "1" and sentence:
                 yield sentence
-                sentence = []
+                sentence = Sentence()
             tags = tags or ("xpos" if cells[3] == "_" else "upos")
             tag = cells[3 if tags == "upos" else 4].strip()
             if tag in ("_", "") and tags != "none":
                 raise _untagged(name, number, cells[1], f" in {tags.upper()}: see --tags")
-            sentence.append((cells[1], tag))
+            sentence.at(number).append((cells[1], tag))
         if sentence:
             yield sentence

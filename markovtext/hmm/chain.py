@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Floats, Ints, frozen, log
+from markovtext.arrays import Floats, Ints, frozen, log, normalized
 from markovtext.errors import InputError
 from markovtext.files import FilePath
 from markovtext.hmm import storage, tables
+from markovtext.hmm.results import Sheet, sheet
 from markovtext.hmm.tables import Names, Observations
 from markovtext.kernels import kernel
 
@@ -35,6 +36,7 @@ class MarkovChain:
     def __init__(
         self, start: Any, transition: Any, states: Iterable[Hashable] | None = None
     ) -> None:
+        start, transition = tables.from_pandas(start), tables.from_pandas(transition)
         keyed = isinstance(transition, Mapping) and states is None
         self.names = tables.names_for("state", states, [transition if keyed else start])
         limits.within("the number of states", len(self.names), limits.STATES)
@@ -73,6 +75,28 @@ class MarkovChain:
         """Write JSON. Only an older HMM file is ever overwritten."""
         storage.write(path, self.fields())
 
+    def sheets(self) -> list[Sheet]:
+        """π and A."""
+        states = self.states
+        return [
+            sheet("π", "", states, ["start"], [self.start]),
+            sheet("A", "transition", states, states, self.transition),
+        ]
+
+    def plot(self, diagram: bool = False, emissions: tuple[list[Any], Floats] | None = None) -> Any:
+        """The matrices, or the state diagram, as a matplotlib figure."""
+        from markovtext import pictures
+
+        return (pictures.diagram if diagram else pictures.matrices)(
+            self.states, self.start, self.transition, emissions
+        )
+
+    def __repr__(self) -> str:
+        return f"<MarkovChain of {self.names}>"
+
+    def _repr_html_(self) -> str:
+        return "".join(one._repr_html_() for one in self.sheets())
+
     def log_likelihood(self, states: Observations) -> float:
         """log P(the states, in this order, from the start)."""
         path, _ = self.names.encode([states])
@@ -86,14 +110,14 @@ class MarkovChain:
 
     def forecast(self, steps: int, start: Hashable | None = None) -> Floats:
         """The distribution after so many transitions: π Aⁿ, or from the one state `start`."""
-        limits.within("steps", steps, 10**18, least=0)
+        limits.within("steps", steps, 10**18, lowest=0)
         now = self.start if start is None else np.eye(len(self.start))[self.names.index(start)]
         power = self.transition
         while steps:
             now = now @ power if steps & 1 else now
             steps >>= 1
             if steps:
-                power = tables.normalized(power @ power)  # or rounding would compound
+                power = normalized(power @ power)  # or rounding would compound
         return now
 
     def stationary(self) -> Stationary:
@@ -123,14 +147,19 @@ def as_lists(sequences: Iterable[Any]) -> list[list[Any]]:
     """The sequences that are not empty, as lists."""
     given = list(sequences)
     split = [s.split() if isinstance(s, str) else s for s in given]
-    if all(isinstance(s, str) for s in given) and max(map(len, split), default=0) == 1:
-        raise InputError(
-            "no sequence has a second item: write each on one line, with spaces between its items"
-        )
+    refuse_single_items(given, max((len(s) for s in split if isinstance(s, list)), default=0))
     lists = [s.ravel().tolist() if isinstance(s, np.ndarray) else list(s) for s in split]
     if not any(lists):
         raise InputError("there are no sequences to learn from")
     return list(filter(None, lists))
+
+
+def refuse_single_items(sequences: list[Any], longest: int) -> None:
+    """["红", "白", "红"] is one sequence that lacks its brackets, and not three."""
+    if longest == 1 and all(isinstance(one, str) for one in sequences):
+        raise InputError(
+            "no sequence has a second item: write each on one line, with spaces between its items"
+        )
 
 
 def generator(seed: Seed) -> np.random.Generator:

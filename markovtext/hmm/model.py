@@ -4,68 +4,28 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
-from typing import Any, NamedTuple, Self, overload
+from typing import Any, Self, overload
 
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.arrays import Floats, Ints, frozen, log
+from markovtext.arrays import Float64s, Int64s, frozen, log, normalized
 from markovtext.errors import InputError, NoPathError, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.hmm import inference, storage, tables
-from markovtext.hmm.chain import MarkovChain, Seed, as_lists, draw, generator
+from markovtext.hmm.chain import MarkovChain, Seed, as_lists, draw, generator, refuse_single_items
 from markovtext.hmm.inference import Forward, Tables
-from markovtext.hmm.tables import Names, Observations
+from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, Trace, sheet
+from markovtext.hmm.tables import UNKNOWN, Names, Observations
 
 _BLOCK = 1 << 16  # cells of a table that sequences share, so that it stays in the cache
-
-
-class Decoding(NamedTuple):
-    """A sequence of states: a list of names, or an integer array if the model has no names."""
-
-    states: Any
-    log_probability: float  # of these states together with the observations
-
-    @property
-    def probability(self) -> float:
-        """May underflow to 0 where `log_probability` does not."""
-        return math.exp(self.log_probability)
-
-    @property
-    def possible(self) -> bool:
-        """Posterior decoding can give a path that is not."""
-        return self.log_probability > -math.inf
-
-
-class Trace(NamedTuple):
-    """The textbook's tables, with a row for each step and a column for each state."""
-
-    log_alpha: Floats
-    log_beta: Floats
-    gamma: Floats | None  # these three are None for impossible observations
-    log_delta: Floats | None
-    psi: Ints | None  # from the second step on
-
-
-class Learning(NamedTuple):
-    """What Baum-Welch made, and how it went."""
-
-    model: "HMM"
-    log_likelihoods: list[float]  # of the model that each pass began with
-    converged: bool  # False if it only ran out of iterations
-
-
-class Sample(NamedTuple):
-    """A random run of a model."""
-
-    symbols: Any
-    states: Any
 
 
 class HMM:
     """`start` is π (S,), `transition` is A (S, S) and `emission` is B (S, V), a row for each state.
 
-    Any of them may be keyed by name instead. A model never changes, so threads may share it.
+    Any of them may be keyed by name instead, or be a table of pandas.
+    A model never changes, so threads may share it.
     """
 
     def __init__(
@@ -76,7 +36,7 @@ class HMM:
         states: Iterable[Hashable] | None = None,
         symbols: Iterable[Hashable] | None = None,
     ) -> None:
-        self.chain = MarkovChain(start, transition, states)
+        self.chain, emission = MarkovChain(start, transition, states), tables.from_pandas(emission)
         rows = list(emission.values()) if isinstance(emission, Mapping) else emission
         self._symbols = tables.names_for(
             "symbol", symbols, rows if hasattr(rows, "__len__") else []
@@ -107,6 +67,23 @@ class HMM:
         """Write JSON. Only an older HMM file is ever overwritten."""
         storage.write(path, self.fields())
 
+    def sheets(self) -> list[Sheet]:
+        """π, A and B."""
+        return [
+            *self.chain.sheets(),
+            sheet("B", "emission", self.symbols, self.states, self.emission),
+        ]
+
+    def plot(self, diagram: bool = False) -> Any:
+        """The matrices, or the state diagram, as a matplotlib figure."""
+        return self.chain.plot(diagram, emissions=(self.symbols, self.emission))
+
+    def __repr__(self) -> str:
+        return f"<HMM of {self._states}, {self._symbols}>"
+
+    def _repr_html_(self) -> str:
+        return "".join(one._repr_html_() for one in self.sheets())
+
     def names_of(self, observations: Observations) -> list[Any]:
         """The observations as a list of the model's symbols."""
         return [self.symbols[i] for i in self._symbols.encode([observations])[0].tolist()]
@@ -117,7 +94,7 @@ class HMM:
         """log P(observations); -inf if they are impossible."""
         return float(self.log_likelihood_many([observations])[0])
 
-    def log_likelihood_many(self, sequences: Iterable[Observations]) -> Floats:
+    def log_likelihood_many(self, sequences: Iterable[Observations]) -> Float64s:
         """`log_likelihood` for each sequence."""
         symbols, bounds = self._symbols.encode(sequences)
         return inference.forward(self._tables, symbols, bounds, keep=False).log_likelihoods
@@ -125,13 +102,14 @@ class HMM:
     def trace(self, observations: Observations) -> Trace:
         """The working: α, β, γ, δ and ψ."""
         symbols, _ = self._encode([observations], cells_for_a_step=self.transition.size)
+        about = self, self.names_of(observations)
         limits.within("the number of observations to trace", len(symbols), limits.TRACE_STEPS)
         alpha = inference.log_alpha(self._tables, symbols)
         beta = inference.log_beta(self._tables, symbols)
         if alpha[-1].max() == -math.inf:
-            return Trace(alpha, beta, None, None, None)
+            return Trace(alpha, beta, None, None, None, *about)
         gamma = self.posterior(observations)
-        return Trace(alpha, beta, gamma, *viterbi.working(self._trellis, symbols))
+        return Trace(alpha, beta, gamma, *viterbi.delta_and_psi(self._trellis, symbols), *about)
 
     # Decoding
 
@@ -163,15 +141,15 @@ class HMM:
             paths = viterbi.decode_n_best(self._trellis, symbols, n)
         return [Decoding(self._states.decode(path.steps), path.score) for path in paths]
 
-    def posterior(self, observations: Observations) -> Floats:
+    def posterior(self, observations: Observations) -> Float64s:
         """γ (T, S): the probability of each state at each step, given all the observations."""
         return self.posterior_many([observations])[0]
 
-    def posterior_many(self, sequences: Iterable[Observations]) -> list[Floats]:
+    def posterior_many(self, sequences: Iterable[Observations]) -> list[Float64s]:
         """`posterior` for each sequence."""
         results = []
-        for _, bounds, passed in self._forward_passes(*self._encode(sequences)):
-            gamma = inference.posterior(self._tables, bounds, passed)
+        for symbols, bounds, passed in self._forward_passes(*self._encode(sequences)):
+            gamma = inference.posterior(self._tables, symbols, bounds, passed)
             results += [gamma[begin:end] for begin, end in pairwise(bounds.tolist())]
         return results
 
@@ -188,11 +166,12 @@ class HMM:
     def fit_labelled(
         cls, sequences: Iterable[Sequence[tuple[Hashable, Hashable]]], smoothing: float = 0.0
     ) -> Self:
-        """Count sequences of (symbol, state), with `smoothing` added to each count."""
+        """Count sequences of (symbol, state), with `smoothing` added to each count. A smoothed
+        model has the symbol <unk> too, for those that it never saw."""
         lists = as_lists(sequences)
         hidden = MarkovChain.fit(([state for _, state in pairs] for pairs in lists), smoothing)
         seen, states = zip(*chain.from_iterable(lists), strict=True)
-        symbols = Names("symbol", dict.fromkeys(seen))
+        symbols = Names("symbol", dict.fromkeys([*seen, *[UNKNOWN] * bool(smoothing)]))
         shape = (len(hidden.states), len(symbols))
         emission = tables.counted(
             hidden.names.indices(states), symbols.indices(seen), shape, smoothing
@@ -212,17 +191,17 @@ class HMM:
         seed: int | None = 0,
         iterations: int = 100,
         tolerance: float = 1e-6,
+        trace: bool = False,
         progress: Progress = ignore,
     ) -> Learning:
         """Baum-Welch from several random models with so many `states`, keeping the likeliest
         result; or from the model `init`; or, for `labelled` sequences, `fit_labelled`."""
         if (states is not None) + (init is not None) + labelled != 1:
             raise InputError("give one of states, init and labelled")
-        if smoothing and not labelled:
-            raise InputError("smoothing is for counting; Baum-Welch keeps zeros as they are")
+        passes: dict[str, Any] = {"smoothing": smoothing, "trace": trace}
         if init is not None:
             first = init if isinstance(init, HMM) else cls.load(init)
-            return first.baum_welch(sequences, iterations, tolerance, progress)
+            return first.baum_welch(sequences, iterations, tolerance, progress, **passes)
         if states is None:
             return Learning(cls.fit_labelled(as_lists(sequences), smoothing), [], True)
         limits.within("states", states, limits.STATES)
@@ -230,17 +209,15 @@ class HMM:
         lists, random = as_lists(sequences), generator(seed)
         names = list(dict.fromkeys(chain.from_iterable(lists)))
         if all(isinstance(name, int) and name >= 0 for name in names):  # indices stay indices
-            limits.within("the highest symbol", max(names), limits.CELLS // states, least=0)
+            limits.within("the highest symbol", max(names), limits.CELLS // states, lowest=0)
             names = list(range(max(names) + 1))
         limits.within("states × symbols", states * len(names), limits.CELLS)
 
         def attempt(_: int) -> Learning:
             shapes = (states, (states, states), (states, len(names)))
-            start, transition, emission = (
-                tables.normalized(random.random(s) + 0.1) for s in shapes
-            )
+            start, transition, emission = (normalized(random.random(s) + 0.1) for s in shapes)
             model = cls(start, transition, emission, [f"S{i + 1}" for i in range(states)], names)
-            return model.baum_welch(lists, iterations, tolerance, progress)
+            return model.baum_welch(lists, iterations, tolerance, progress, **passes)
 
         results = map(attempt, range(restarts))
         return max(results, key=lambda result: result.model.log_likelihood_many(lists).sum())
@@ -251,32 +228,48 @@ class HMM:
         iterations: int = 50,
         tolerance: float = 1e-6,
         progress: Progress = ignore,
+        *,
+        smoothing: float = 0.0,
+        trace: bool = False,
     ) -> Learning:
         """Improve on this model until a pass gains less than `tolerance` in log-likelihood.
 
-        Zeros stay zero, and a state that is never visited keeps its rows.
+        Zeros stay zero, and a state that is never visited keeps its rows. But `smoothing` is added
+        to each expected count, and makes room for <unk>. `trace` keeps the working of each pass.
         """
-        limits.within("iterations", iterations, 1_000_000)
-        symbols, bounds = self._encode(sequences)
+        limits.within("iterations", iterations, limits.TRACE_STEPS if trace else 1_000_000)
+        tables.check_smoothing(smoothing)
+        given = list(sequences)
+        symbols, bounds = self._encode(given)
         if not len(symbols):
             raise InputError("there are no sequences to learn from")
-        current, history, converged = self._tables, list[float](), False
+        refuse_single_items(given, int(np.diff(bounds).max()))
+        states, names = (n.names if n.given else None for n in (self._states, self._symbols))
+        current, history, passes, converged = self._tables, list[float](), list[Pass](), False
+        if smoothing and UNKNOWN not in self.symbols:
+            names = [*self.symbols, UNKNOWN]
+            current = current._replace(emission=np.pad(current.emission, [(0, 1), (0, 0)]))
+
+        def model() -> HMM:
+            return HMM(current.start, current.transition, current.emission.T, states, names)
+
         while len(history) < iterations and not converged:
-            counts, likelihood = [np.zeros(table.shape) for table in current], 0.0
+            counts, likelihood = Tables(*(np.zeros(table.shape) for table in current)), 0.0
             for part, part_bounds, passed in self._forward_passes(symbols, bounds, current):
                 likelihood += float(passed.log_likelihoods.sum())
-                inference.add_expected_counts(current, part, part_bounds, passed, Tables(*counts))
+                inference.add_expected_counts(current, part, part_bounds, passed, counts)
             current = Tables(
-                tables.normalized(counts[0]),
-                tables.normalized(counts[1], current.transition),
-                tables.normalized(counts[2].T, current.emission.T).T.copy(),
+                normalized(counts.start + smoothing),
+                normalized(counts.transition + smoothing, current.transition),
+                normalized(counts.emission.T + smoothing, current.emission.T).T.copy(),
             )
-            converged = bool(history) and likelihood - history[-1] < tolerance
+            if trace:
+                passes.append(Pass(counts.start, counts.transition, counts.emission.T, model()))
+            gain = likelihood - history[-1] if history else math.inf
+            converged = (abs(gain) if smoothing else gain) < tolerance  # smoothing may cost some
             history.append(likelihood)
             progress(f"log-likelihood {likelihood:.6f}", len(history) / iterations)
-        states, names = (n.names if n.given else None for n in (self._states, self._symbols))
-        model = HMM(current.start, current.transition, current.emission.T, states, names)
-        return Learning(model, history, converged)
+        return Learning(model(), history, converged, passes)
 
     @overload
     def sample(self, length: int = 10, seed: Seed = None, n: None = None) -> Sample: ...
@@ -295,7 +288,7 @@ class HMM:
 
     def _encode(
         self, sequences: Iterable[Observations], cells_for_a_step: int = 0
-    ) -> tuple[Ints, Ints]:
+    ) -> tuple[Int64s, Int64s]:
         symbols, bounds = self._symbols.encode(sequences)
         most = limits.CELLS // (cells_for_a_step or len(self.states))
         if len(symbols) > most:
@@ -305,8 +298,8 @@ class HMM:
         return symbols, bounds
 
     def _forward_passes(
-        self, symbols: Ints, bounds: Ints, model: Tables | None = None
-    ) -> Iterator[tuple[Ints, Ints, Forward]]:
+        self, symbols: Int64s, bounds: Int64s, model: Tables | None = None
+    ) -> Iterator[tuple[Int64s, Int64s, Forward]]:
         """The symbols, bounds and forward pass of a few sequences at a time, all possible."""
         blocks = bounds[:-1] * len(self.states) // _BLOCK
         firsts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
@@ -317,18 +310,21 @@ class HMM:
             )
             passed = inference.forward(model or self._tables, part, within)
             if passed.log_likelihoods.min() == -math.inf:
-                step = bounds[begin] + passed.filtered.any(axis=1).argmin()
+                step = (
+                    bounds[begin]
+                    + (passed.scales == (-math.inf if passed.in_logarithms else 0)).argmax()
+                )
                 raise self._impossible(symbols, bounds, int(step))
             yield part, within, passed
 
     @contextmanager
-    def _explaining(self, symbols: Ints, bounds: Ints) -> Iterator[None]:
+    def _explaining(self, symbols: Int64s, bounds: Int64s) -> Iterator[None]:
         try:
             yield
         except NoPathError as error:
             raise self._impossible(symbols, bounds, error.step or 0) from None
 
-    def _impossible(self, symbols: Ints, bounds: Ints, at: int) -> NoPathError:
+    def _impossible(self, symbols: Int64s, bounds: Int64s, at: int) -> NoPathError:
         sequence = int(bounds.searchsorted(at, "right")) - 1
         step, which = (
             at - int(bounds[sequence]),

@@ -1,9 +1,10 @@
 """HMM files: JSON that a person can write."""
 
+import io
 import json
 import os
 import re
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from markovtext import files
 from markovtext.errors import InputError
@@ -13,10 +14,15 @@ EXAMPLES = ("weather", "health", "boxes")
 _FIELDS = ("states", "symbols", "start", "transition", "emission")
 
 
+def example(name: str) -> FilePath:
+    """The file of one of the `EXAMPLES`."""
+    return files.shipped(f"{name}.json")
+
+
 def read(path: FilePath, **reading: Any) -> dict[str, Any]:
     """The fields of a file, or of the example of that name."""
     if path in EXAMPLES and not os.path.isfile(path):
-        path, reading = files.shipped(f"{path}.json"), {"encoding": "utf-8"}
+        path, reading = example(str(path)), {"encoding": "utf-8"}
     elif not os.path.exists(path):
         raise InputError(f"{path}: no such file, and none of the examples ({', '.join(EXAMPLES)})")
     return parse(files.read_text(path, **reading), str(path))
@@ -60,10 +66,14 @@ def parse(text: str, name: str) -> dict[str, Any]:
 
 def check_destination(path: FilePath) -> None:
     """Raise unless an HMM can be saved at `path` with no harm to anything but an older one."""
-    first_key = re.compile(rb'\W*\{\s*"(%b)"\s*:\s*[\[{]' % "|".join(_FIELDS).encode())
-    files.check_destination(
-        path, "an HMM file", lambda head: first_key.match(head) and not re.search(rb"\}\s*\{", head)
-    )
+
+    def is_model(file: BinaryIO) -> bool:
+        try:
+            return bool(parse("".join(files.decoded(cast(io.BufferedIOBase, file), "")), ""))
+        except InputError:
+            return False
+
+    files.check_destination(path, "an HMM file", is_model)
 
 
 def write(path: FilePath, fields: dict[str, Any]) -> None:

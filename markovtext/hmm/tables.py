@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Floats, Ints, lengths, offsets, table
+from markovtext.arrays import Float64s, Int64s, Ints, lengths, normalized, offsets, table
 from markovtext.errors import InputError
 
 Observations = str | Sequence[Any] | Ints
 """Names, in a sequence or with spaces between them, or integers. An integer is an index, unless
 the names are all numbers themselves, as the faces of a die are."""
 
+UNKNOWN = "<unk>"  # a model with this symbol reads any that it lacks as this one
 _SLACK = 0.005  # lets 0.333 0.333 0.333 pass
 
 
@@ -40,9 +41,15 @@ class Names:
     def __len__(self) -> int:
         return len(self.names)
 
+    def __str__(self) -> str:
+        shown = " ".join(map(str, self.names if len(self) <= 8 else [*self.names[:8], "…"]))
+        return f"{len(self):,} {self.kind}s ({shown})"
+
     def index(self, name: Hashable) -> int:
         """The index of one name."""
-        return int(self.indices([name])[0])
+        if name not in self._index:
+            raise self._unknown(name)
+        return self._index[name]
 
     def indices(self, sequence: Observations) -> Ints:
         """The index of each item, unchecked if they are indices already."""
@@ -57,6 +64,10 @@ class Names:
             if joined := {word: self._parts(word) for word in set(sequence) - self._index.keys()}:
                 sequence = [name for word in sequence for name in joined.get(word, [word])]
         try:
+            if self.kind == "symbol" and UNKNOWN in self._index:
+                return np.array(
+                    [self._index.get(one, self._index[UNKNOWN]) for one in sequence], np.int64
+                )
             return np.fromiter(map(self._index.__getitem__, sequence), np.int64)
         except KeyError as error:
             raise self._unknown(error.args[0]) from None
@@ -65,10 +76,10 @@ class Names:
                 f"a sequence of {self.kind}s is needed, not {sequence!r:.40}"
             ) from None
 
-    def encode(self, sequences: Iterable[Observations]) -> tuple[Ints, Ints]:
+    def encode(self, sequences: Iterable[Observations]) -> tuple[Int64s, Int64s]:
         """The indices of all the sequences end to end, and the bounds of each."""
         parts = list(map(self.indices, sequences))
-        joined = parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty(0)])
+        joined = parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty(0, np.int64)])
         flat = np.ascontiguousarray(joined, np.int64)
         if (unsigned := flat.view(np.uint64)).max(initial=0) >= len(self):
             raise self._unknown(int(flat[(unsigned >= len(self)).argmax()]))
@@ -80,8 +91,18 @@ class Names:
 
     def _parts(self, word: str) -> list[str]:
         """The names in 红,白,红 or 红白红, which have no spaces between them."""
-        parts = list(filter(None, re.split("[,，、]", word)))
-        return list(word) if len(parts) == 1 and self._index.keys() >= set(word) else parts
+        parts = (
+            list(word)
+            if self._index.keys() >= set(word)
+            else list(filter(None, re.split("[,，、]", word)))
+        )
+        if UNKNOWN in self._index:  # 中国 is then a new word, unless all symbols are characters
+            return (
+                parts
+                if all(len(str(name)) == 1 for name in self.names if name != UNKNOWN)
+                else [word]
+            )
+        return parts or [word]
 
     def _unknown(self, name: object) -> InputError:
         known = " ".join(map(str, self.names if len(self) <= 20 else [*self.names[:20], "…"]))
@@ -95,13 +116,13 @@ def names_for(kind: str, names: Iterable[Hashable] | None, rows: Sequence[Any]) 
     return Names(kind, names, len(rows[0]) if len(rows) and hasattr(rows[0], "__len__") else 0)
 
 
-def distribution(what: str, row: Any, names: Names) -> Floats:
+def distribution(what: str, row: Any, names: Names) -> Float64s:
     """One checked row, given as a list or keyed by name."""
-    checked: Floats = _checked(_numbers(what, row, names)[None], names, lambda _: what)[0]
+    checked: Float64s = _checked(_numbers(what, row, names)[None], names, lambda _: what)[0]
     return checked
 
 
-def matrix(what: str, rows: Any, states: Names, columns: Names) -> Floats:
+def matrix(what: str, rows: Any, states: Names, columns: Names) -> Float64s:
     """A checked row for each state."""
     shape = (len(states), len(columns))
     limits.within(f"the size of {what}", shape[0] * shape[1], limits.CELLS)
@@ -115,7 +136,7 @@ def matrix(what: str, rows: Any, states: Names, columns: Names) -> Floats:
     return _checked(np.array(rows, np.float64, order="C"), columns, label)
 
 
-def _numbers(what: str, row: Any, names: Names) -> Floats:
+def _numbers(what: str, row: Any, names: Names) -> Float64s:
     cells = _in_order(what, row, names, missing=0)
     try:
         values = np.array(list(map(_number, cells)) if isinstance(cells, list) else cells, float)
@@ -126,7 +147,7 @@ def _numbers(what: str, row: Any, names: Names) -> Floats:
     return values
 
 
-def _checked(rows: Floats, columns: Names, label: Callable[[int], str]) -> Floats:
+def _checked(rows: Float64s, columns: Names, label: Callable[[int], str]) -> Float64s:
     """The rows, scaled to sum to 1 where they nearly do."""
     for row, column in np.argwhere(~(rows >= 0))[:1]:
         fault = "a negative number" if rows[row, column] < 0 else "NaN"
@@ -139,20 +160,31 @@ def _checked(rows: Floats, columns: Names, label: Callable[[int], str]) -> Float
     return np.where(abs(sums - 1) < 1e-12, rows, rows / sums)
 
 
-def normalized(counts: Floats, otherwise: Floats | None = None) -> Floats:
-    """Rows that sum to 1. A row of zeros becomes that of `otherwise`, or else uniform."""
-    totals = counts.sum(axis=-1, keepdims=True)
-    result = np.full(counts.shape, 1 / counts.shape[-1]) if otherwise is None else otherwise.copy()
-    np.divide(counts, totals, out=result, where=totals > 0)
-    return result
-
-
-def counted(rows: Ints, columns: Ints, shape: tuple[int, int], smoothing: float) -> Floats:
-    """The relative frequency of each column in each row, with `smoothing` added to every count."""
+def check_smoothing(smoothing: float) -> None:
+    """Refuse what cannot be added to a count."""
     if not 0 <= smoothing < np.inf:
         raise InputError(f"smoothing must be a number from 0 up, not {smoothing}")
+
+
+def counted(rows: Ints, columns: Ints, shape: tuple[int, int], smoothing: float) -> Float64s:
+    """The relative frequency of each column in each row, with `smoothing` added to every count."""
+    check_smoothing(smoothing)
     limits.within("states × symbols", shape[0] * shape[1], limits.CELLS)
     return normalized(table(rows, columns, *shape) + float(smoothing))
+
+
+def from_pandas(given: Any) -> Any:
+    """A Series or a DataFrame as a dict by its labels, or as a list where it has none."""
+    if not hasattr(given, "iloc"):
+        return given
+    items = given.tolist() if given.ndim == 1 else [from_pandas(row) for _, row in given.iterrows()]
+    if given.index.has_duplicates:
+        raise InputError(f"the label {given.index[given.index.duplicated()][0]!r} comes twice")
+    return (
+        items
+        if type(given.index).__name__ == "RangeIndex"
+        else dict(zip(given.index, items, strict=True))
+    )
 
 
 def _number(cell: Any) -> float:

@@ -1,1 +1,1 @@
-"""Word association: counts → smoothing → table, and the searches that run on the table."""
+"""The n-gram model alone: counts → smoothing → a back-off table; mixing, and ARPA files."""

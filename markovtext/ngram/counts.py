@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Ints, frozen, group, lengths, offsets
+from markovtext.arrays import Int32s, Ints, Uint32s, frozen, group, lengths, offsets
 from markovtext.errors import InputError
 from markovtext.kernels import kernel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, with_markers
-from markovtext.text.hashing import Spans, number_words
+from markovtext.text.hashing import Strings, number_words, strings_of
 from markovtext.text.sorting import concatenated, distinct_sorted
 from markovtext.text.tokenizer import Tokenizer
 
@@ -19,15 +19,15 @@ class Tree(NamedTuple):
     """N-grams as a tree, numbered level by level. Node 0 is the empty n-gram, node 1 + w is the
     word w, and the children of a node are its successors, in the order of their ids."""
 
-    word: Ints  # (nodes,) int32, the last word
-    first: Ints  # (contexts + 1,) int32, the children of n are first[n]:first[n + 1]
-    times: Ints  # (nodes,) uint32, the count
+    word: Int32s  # (nodes,) the last word
+    first: Int32s  # (contexts + 1,) the children of n are first[n]:first[n + 1]
+    times: Uint32s  # (nodes,) the count
 
 
 class Counts(NamedTuple):
     """The n-grams of a corpus, up to some order."""
 
-    words: Spans  # sorted; they have the ids from FIRST_WORD on
+    words: Strings  # sorted; they have the ids from FIRST_WORD on
     tree: Tree
     levels: list[int]  # the n-grams of order n are the nodes levels[n]:levels[n + 1]
 
@@ -46,7 +46,8 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
 
     size = FIRST_WORD + len(words.starts)
     bits = size.bit_length()
-    keys, counts = [np.arange(size)], [np.bincount(stream, minlength=size)]
+    keys: list[Ints] = [np.arange(size)]
+    counts: list[Ints] = [np.bincount(stream, minlength=size)]
     # For each n-gram of the text: where it ends, and which of the distinct n-grams it is.
     position, ngram = np.arange(len(stream)), stream.astype(np.int64)
     for _ in range(1, order):
@@ -58,7 +59,7 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     return tree_of(words, keys, bits, counts)
 
 
-def tree_of(words: Spans, keys: list[Ints], bits: int, counts: list[Ints]) -> Counts:
+def tree_of(words: Strings, keys: list[Ints], bits: int, counts: list[Ints]) -> Counts:
     """From the sorted keys of each order: (index of the prefix in its order) << bits | word."""
     sizes = [1, *lengths(keys)]
     children = [np.bincount(k >> bits, minlength=n) for k, n in zip(keys, sizes, strict=False)]
@@ -68,6 +69,22 @@ def tree_of(words: Spans, keys: list[Ints], bits: int, counts: list[Ints]) -> Co
         np.concatenate([[0], *counts], dtype=np.uint32, casting="unsafe"),
     )
     return Counts(words, frozen(tree), offsets(np.array(sizes)).tolist())
+
+
+def tree_of_rows(words: list[str], rows: list[Int32s]) -> tuple[Counts, list[Ints]]:
+    """The tree, with no counts, that has these n-grams and their prefixes; and the node of each.
+    `rows[n - 1]` has a row of ids for each n-gram."""
+    size = FIRST_WORD + len(words)
+    bits = size.bit_length()
+    keys: list[Ints] = [np.arange(size)]
+    places: list[Ints] = [grams[:, 0].astype(np.int64) for grams in rows]  # within their order
+    for n in range(1, len(rows)):
+        parts = [at << bits | grams[:, n] for at, grams in zip(places[n:], rows[n:], strict=True)]
+        distinct, inverse, _ = group(np.concatenate(parts))
+        keys.append(distinct)
+        places[n:] = np.split(inverse, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+    counts = tree_of(strings_of(words), keys, bits, [np.zeros(len(k), np.uint32) for k in keys])
+    return counts, [begin + at for begin, at in zip(counts.levels[1:], places, strict=False)]
 
 
 def merge(a: Counts, b: Counts) -> Counts:

@@ -9,50 +9,80 @@ discount, the same equation is the classroom's count of the pair / count of the 
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints
+from markovtext.arrays import Floats, Int32s, Ints, Uint32s
 from markovtext.kernels import kernel
 from markovtext.ngram.counts import Counts, Tree
-from markovtext.ngram.table import Table, longest, table_of
+from markovtext.ngram.table import Table, longest, with_peaks
 from markovtext.ngram.vocabulary import FIRST_WORD, START
 from markovtext.parallel import threaded
 
-SMOOTHINGS = ("kneser-ney", "none")
 _SLICE = 1 << 19  # nodes worked on at a time
 
 
-def estimate(counts: Counts, smoothing: str, min_count: int) -> tuple[Counts, Table]:
+class Corpus(NamedTuple):
+    """What a smoothing method is given."""
+
+    counts: Counts
+    suffix: Int32s  # (nodes,) the node without the first word
+    min_count: int  # rarer n-grams are about to be dropped, and must leave their share behind
+    size: int  # V: the words that are kept, with </s> and <unk>
+    add: float
+
+
+def smoothed(
+    counts: Counts, estimate: Callable[[Corpus], tuple[Floats, Floats]], min_count: int, add: float
+) -> tuple[Counts, Table]:
     """The counts that pruning leaves, and their model."""
+    tree, levels, suffix = counts.tree, counts.levels, link_suffixes(counts)
+    kept_words = int(np.count_nonzero(tree.times[1 + FIRST_WORD : levels[2]] >= min_count))
+    probability, backoff = estimate(Corpus(counts, suffix, min_count, kept_words + 2, add))
+    probability[[0, 1 + START]] = 0
+    if min_count > 1:
+        return _pruned(counts, min_count, suffix, backoff, probability)
+    return counts, with_peaks(
+        tree.word, tree.first, suffix[: levels[-2]].copy(), backoff, probability
+    )
+
+
+def kneser_ney(corpus: Corpus) -> tuple[Floats, Floats]:
+    """Below the highest order, an n-gram's count is adjusted to the number of words before it."""
+    tree, levels = corpus.counts.tree, corpus.counts.levels
+    adjusted = tree.times[: max(levels[-2], levels[2])].copy()
+    _count_left_neighbours(corpus.suffix[levels[2] :], adjusted)
+    return _discounted(corpus, adjusted, discounts, np.float32)
+
+
+def relative_frequency(corpus: Corpus) -> tuple[Floats, Floats]:
+    """The classroom's fractions. They are compared with exact ones, so they get all the digits."""
+    raw = corpus.counts.tree.times[: corpus.counts.levels[2]].copy()
+    return _discounted(corpus, raw, lambda _: np.zeros(4), np.float64)
+
+
+def _discounted(
+    corpus: Corpus, adjusted: Uint32s, discounts_of: Callable[[Ints], Floats], dtype: type
+) -> tuple[Floats, Floats]:
+    """`adjusted` has the counts of the first nodes; the rest keep their own."""
+    counts, suffix, min_count = corpus.counts, corpus.suffix, corpus.min_count
     tree, levels = counts.tree, counts.levels
-    contexts, smoothed = levels[-2], smoothing != "none"
-    suffix = link_suffixes(counts)
-    adjusted = tree.times[: max(contexts, levels[2])].copy()
-    if smoothed:
-        _count_left_neighbours(suffix[levels[2] :], adjusted)
     adjusted[1 + START] = 0
     adjusted.flags.writeable = False
-
-    # The classroom's fractions are compared with exact ones, so they get all the digits.
-    probability = np.empty(levels[-1], np.float32 if smoothed else np.float64)
-    backoff = np.empty(contexts, probability.dtype)
-    kept_words = np.count_nonzero(tree.times[1 + FIRST_WORD : levels[2]] >= min_count)
-    probability[0] = 1 / (kept_words + 2)  # with <unk> and </s>
+    probability: Floats = np.empty(levels[-1], dtype)
+    backoff: Floats = np.empty(levels[-2], dtype)
+    probability[0] = 1 / corpus.size
 
     def interpolate(order: int) -> None:
         weights = adjusted if levels[order + 1] <= len(adjusted) else tree.times
-        own = weights[levels[order] : levels[order + 1]]
-        discount = discounts(own) if smoothed else np.zeros(4)
+        discount = discounts_of(weights[levels[order] : levels[order + 1]])
         shared = (tree, weights, discount, min_count, suffix, probability, backoff)
         _in_slices(counts, order, lambda begin, end: _interpolate(begin, end, *shared))
 
     for order in range(1, len(levels) - 1):
         interpolate(order)
-    probability[[0, 1 + START]] = 0
-    if min_count > 1:
-        return _pruned(counts, min_count, suffix, backoff, probability)
-    return counts, table_of(tree.word, tree.first, suffix[:contexts].copy(), backoff, probability)
+    return probability, backoff
 
 
 def discounts(adjusted: Ints) -> Floats:
@@ -67,7 +97,7 @@ def discounts(adjusted: Ints) -> Floats:
     return np.array([0, 0.5, 1, 1.5])
 
 
-def link_suffixes(counts: Counts) -> Ints:
+def link_suffixes(counts: Counts) -> Int32s:
     """For each node, the node of its longest proper suffix."""
     suffix = np.zeros(counts.levels[-1], np.int32)
     for order in range(2, len(counts.levels) - 1):
@@ -84,7 +114,7 @@ def _in_slices(counts: Counts, order: int, work: Callable[[int, int], None]) -> 
 
 
 def _pruned(
-    counts: Counts, min_count: int, suffix: Ints, backoff: Floats, probability: Floats
+    counts: Counts, min_count: int, suffix: Int32s, backoff: Floats, probability: Floats
 ) -> tuple[Counts, Table]:
     """Drop the rare n-grams. What is kept has its prefix and suffix kept, as they are no rarer."""
     tree, contexts = counts.tree, len(backoff)
@@ -97,7 +127,7 @@ def _pruned(
     small = Tree(moved[1 + tree.word[kept]] - 1, first, tree.times[kept])
     words = counts.words.chosen(kept[1 + FIRST_WORD : counts.levels[2]])
     links = moved[suffix[kept_contexts]]
-    table = table_of(small.word, first, links, backoff[kept_contexts], probability[kept])
+    table = with_peaks(small.word, first, links, backoff[kept_contexts], probability[kept])
     return Counts(words, small, moved[counts.levels].tolist()), table
 
 
@@ -106,7 +136,7 @@ def _children_cost(begin: int, end: int, tree: Tree, *_: object) -> float:
 
 
 @kernel(cost=_children_cost)
-def _link(begin: int, end: int, tree: Tree, suffix: Ints) -> None:
+def _link(begin: int, end: int, tree: Tree, suffix: Int32s) -> None:
     for context in range(begin, end):
         for node in range(tree.first[context], tree.first[context + 1]):
             suffix[node] = longest(tree.word, tree.first, suffix, suffix[context], tree.word[node])

@@ -10,90 +10,102 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints, frozen
-from markovtext.kernels import kernel, prefetch
+from markovtext.arrays import Float64s, Floats, Int8s, Int32s, Int64s, Ints, frozen
+from markovtext.kernels import kernel
 from markovtext.ngram.vocabulary import START
 
 BLOCK = 32
-_STRIDE = 64
 
 
 class Table(NamedTuple):
     """The nodes are those of `counts.Tree`. A context is a node below the highest order."""
 
-    word: Ints  # (nodes,)
-    first: Ints  # (contexts + 1,)
-    suffix: Ints  # (contexts,) the node without the first word
+    word: Int32s  # (nodes,)
+    first: Int32s  # (contexts + 1,)
+    suffix: Int32s  # (contexts,) the node without the first word
     backoff: Floats  # (contexts,)
     probability: Floats  # (nodes,)
     peak: Floats  # the highest probability in each BLOCK of nodes, which lets a search skip it
 
 
-def table_of(word: Ints, first: Ints, suffix: Ints, backoff: Floats, probability: Floats) -> Table:
+class Wanted(NamedTuple):
+    """The words that a search may return."""
+
+    grades: Int8s
+    lowest_grade: int
+    low: int  # the ids low:high
+    high: int
+    shortest: int  # the successors of this context and of later nodes; 0 is any word
+
+
+def with_peaks(
+    word: Int32s, first: Int32s, suffix: Int32s, backoff: Floats, probability: Floats
+) -> Table:
     """Complete a table."""
     peak = np.maximum.reduceat(probability, np.arange(0, len(probability), BLOCK))
     return frozen(Table(word, first, suffix, backoff, probability, peak))
 
 
-def walk(table: Table, words: Ints, state: int = 0) -> tuple[Floats, Ints]:
+def parents(first: Int32s, nodes: Ints) -> Int32s:
+    """The context of each node."""
+    return (first.searchsorted(nodes.astype(np.int32), "right") - 1).astype(np.int32)
+
+
+def walk(table: Table, words: Int32s, state: int = 0) -> tuple[Float64s, Int32s]:
     """Read words one after another: the probability of each, and the state after each."""
     probabilities, states = np.empty(len(words)), np.empty(len(words), np.int32)
-    _walk(words, table, state, probabilities, states, np.empty(_STRIDE, np.int32))
+    _walk(words, table, state, probabilities, states)
     return probabilities, states
 
 
-def step(table: Table, states: Ints, words: Ints) -> tuple[Floats, Ints]:
+def step(table: Table, states: Int32s, words: Int32s) -> tuple[Float64s, Int32s]:
     """Read each word in its own state: its probability, and the state after it."""
     probabilities, after = np.empty(len(words)), np.empty(len(words), np.int32)
     _step(words, states, table, probabilities, after)
     return probabilities, after
 
 
-def chances(table: Table, state: int, words: Ints) -> Floats:
-    """The probability of each word in the one state."""
-    probabilities = np.empty(len(words))
-    _chances(words, state, table, probabilities)
-    return probabilities
+def likeliest(table: Table, states: Int32s, wanted: Wanted, k: int) -> tuple[Int64s, Float64s]:
+    """(states, k) the likeliest words in each state, best first, and their probabilities; or 0."""
+    words, probabilities = np.zeros(len(states) * k, np.int64), np.zeros(len(states) * k)
+    _likeliest(words, probabilities, table, states, wanted)
+    return words.reshape(-1, k), probabilities.reshape(-1, k)
 
 
-def likeliest(table: Table, state: int, grades: Ints, least: int, k: int) -> tuple[Ints, Floats]:
-    """The k likeliest words of grade `least` or above, best first, and their probabilities."""
-    k = min(k, len(grades))
-    words, probabilities = np.empty(k, np.int32), np.empty(k)
-    found = _likeliest(words, probabilities, table, state, grades, least)
-    return words[:found], probabilities[:found]
-
-
-def find(table: Table, states: Ints, words: Ints) -> Ints:
-    """The node of each word after the longest context of its state that has successors, or -1."""
-    nodes = np.empty(len(words), np.int32)
-    _find(words, states, table, nodes)
+def children(table: Table, contexts: Int32s, word: int) -> Int32s:
+    """The node of each context followed by the word, or -1."""
+    nodes = np.empty(len(contexts), np.int32)
+    _children(contexts, table, word, nodes)
     return nodes
 
 
-def matched(table: Table, state: int) -> int:
-    """The longest context of the state that has successors."""
+def has_successors(table: Table, state: int) -> bool:
+    """Whether the state says anything of the next word."""
     while state and table.first[state] == table.first[state + 1]:
         state = table.suffix[state]
-    return state
+    return state > 0
 
 
-def child(word: Ints, first: Ints, context: int, wanted: int) -> int:
-    """The node of the context followed by the word, or -1."""
-    if context == 0:
-        return wanted + 1
+def child_from(word: Int32s, first: Int32s, context: int, wanted: int) -> int:
+    """The first successor of the context that is the word or a later one: by bisection."""
     node: int = first[context]
     size = first[context + 1] - node
-    if size == 0:
-        return -1
+    if context == 0:
+        return min(wanted + 1, node + size)
     while size > 1:
         half = size >> 1
-        node += half * (word[node + half] <= wanted)
+        node += half * (word[node + half - 1] < wanted)
         size -= half
-    return node if word[node] == wanted else -1
+    return node + 1 if size and word[node] < wanted else node
 
 
-def longest(word: Ints, first: Ints, suffix: Ints, context: int, wanted: int) -> int:
+def child(word: Int32s, first: Int32s, context: int, wanted: int) -> int:
+    """The node of the context followed by the word, or -1."""
+    node = child_from(word, first, context, wanted)
+    return node if context == 0 or (node < first[context + 1] and word[node] == wanted) else -1
+
+
+def longest(word: Int32s, first: Int32s, suffix: Int32s, context: int, wanted: int) -> int:
     """The node of the longest n-gram made of an end of the context and the word."""
     while True:
         node = child(word, first, context, wanted)
@@ -128,6 +140,23 @@ def advance(table: Table, state: int, word: int) -> tuple[float, int]:
     return 1.0 if word == START else probability, state_after(table, context, node)
 
 
+def mass(table: Table, context: int, low: int, high: int) -> float:
+    """Σ P(word | context) over the ids low:high. Each context corrects its suffix's sum for the
+    words that it has itself."""
+    total, weight = 0.0, 1.0
+    while True:
+        begin = child_from(table.word, table.first, context, low)
+        for node in range(begin, child_from(table.word, table.first, context, high)):
+            total += weight * table.probability[node]
+            if context:
+                shorter = back_off(table, table.suffix[context], table.word[node])[0]
+                total -= weight * table.backoff[context] * shorter
+        if context == 0:
+            return max(total, 0.0)
+        weight *= table.backoff[context]
+        context = table.suffix[context]
+
+
 def is_overruled(table: Table, state: int, context: int, word: int) -> bool:
     """Whether a context of the state that is longer than `context` has the word as a successor."""
     while state != context:
@@ -137,95 +166,66 @@ def is_overruled(table: Table, state: int, context: int, word: int) -> bool:
     return False
 
 
-def rank(words: Ints, best: Floats, table: Table, state: int, grades: Ints, least: int) -> int:
-    """Fill `words` and `best` as `likeliest` returns them, and say how many there are."""
+def rank(words: Int64s, best: Float64s, table: Table, state: int, wanted: Wanted) -> int:
+    """Fill `words` and `best` with the likeliest words in a state, and say how many there are."""
     found, floor, weight, context = 0, 0.0, 1.0, state
-    while True:
-        node, end = table.first[context], table.first[context + 1]
-        while node < end:
-            if weight * table.peak[node // BLOCK] <= floor:
-                node = (node // BLOCK + 1) * BLOCK
+    while context >= wanted.shortest:
+        node = child_from(table.word, table.first, context, wanted.low)
+        end = child_from(table.word, table.first, context, wanted.high)
+        for block in range(node // BLOCK, (end + BLOCK - 1) // BLOCK):
+            if weight * table.peak[block] <= floor:
                 continue
-            probability, word = weight * table.probability[node], table.word[node]
-            node += 1
-            if probability <= floor or grades[word] < least:
-                continue
-            if is_overruled(table, state, context, word):
-                continue
-            found = min(found + 1, len(words))
-            place = found - 1
-            while place and best[place - 1] < probability:
-                words[place], best[place] = words[place - 1], best[place - 1]
-                place -= 1
-            words[place], best[place] = word, probability
-            if found == len(words):
-                floor = best[found - 1]
+            for at in range(max(node, block * BLOCK), min(end, (block + 1) * BLOCK)):
+                probability, word = weight * table.probability[at], table.word[at]
+                fits = probability > floor and wanted.grades[word] >= wanted.lowest_grade
+                if fits and not is_overruled(table, state, context, word):
+                    found = insert_ranked(words, best, found, word, probability)
+                    floor = best[found - 1] if found == len(words) else 0.0
         if context == 0:
-            return found
+            break
         weight *= table.backoff[context]
         context = table.suffix[context]
+    return found
 
 
-def _scout(table: Table, words: Ints, nodes: Ints, sizes: Ints) -> None:
-    """Load what a walk over the words will touch. The walk would wait for memory at each probe of
-    each search, whereas here all the searches take a probe in turn, and their waits overlap."""
-    last, contexts = len(words) - 1, len(table.suffix)
-    for i in range(last + 1):
-        nodes[i] = words[i] + 1
-    for _ in range(2):  # bigrams, then trigrams
-        widest = 0
-        for i in range(last, 0, -1):
-            context = nodes[i - 1] if nodes[i - 1] < contexts else 0
-            nodes[i] = table.first[context]
-            sizes[i] = table.first[context + 1] - nodes[i] if context else 0
-            widest = max(widest, sizes[i])
-            prefetch(table.word, nodes[i] + (sizes[i] >> 1))
-        while widest > 1:
-            widest -= widest >> 1
-            for i in range(1, last + 1):
-                half = sizes[i] >> 1
-                if half:
-                    nodes[i] += half & ((table.word[nodes[i] + half] - words[i] - 1) >> 40)
-                    sizes[i] -= half
-                    prefetch(table.word, nodes[i] + (sizes[i] >> 1))
-        for i in range(1, last + 1):
-            prefetch(table.probability, nodes[i])
-            prefetch(table.first, min(nodes[i], contexts))
-            prefetch(table.suffix, min(nodes[i], contexts))
-            prefetch(table.backoff, min(nodes[i], contexts))
+def insert_ranked(items: Int64s, scores: Float64s, size: int, item: int, score: float) -> int:
+    """Put an item among the `size` best so far, if it belongs there. Returns how many there are."""
+    if size == len(items) and score <= scores[size - 1]:
+        return size
+    size = min(size + 1, len(items))
+    place = size - 1
+    while place and scores[place - 1] < score:
+        items[place], scores[place] = items[place - 1], scores[place - 1]
+        place -= 1
+    items[place], scores[place] = item, score
+    return size
 
 
 @kernel(cost=6.0)
-def _walk(
-    words: Ints, table: Table, state: int, probabilities: Floats, states: Ints, scratch: Ints
-) -> None:
+def _walk(words: Int32s, table: Table, state: int, probabilities: Float64s, states: Int32s) -> None:
     for i in range(len(words)):
-        if i % _STRIDE == 0 and len(words) > 4 * _STRIDE:
-            _scout(table, words[i : i + _STRIDE], states[i:], scratch)
         probabilities[i], state = advance(table, state, words[i])
         states[i] = state
 
 
 @kernel(cost=6.0)
-def _step(words: Ints, states: Ints, table: Table, probabilities: Floats, after: Ints) -> None:
+def _step(
+    words: Int32s, states: Int32s, table: Table, probabilities: Float64s, after: Int32s
+) -> None:
     for i in range(len(words)):
         probabilities[i], after[i] = advance(table, states[i], words[i])
 
 
-@kernel(cost=4.0)
-def _chances(words: Ints, state: int, table: Table, probabilities: Floats) -> None:
-    for i in range(len(words)):
-        probabilities[i] = back_off(table, state, words[i])[0]
-
-
 @kernel(cost=3.0)
-def _find(words: Ints, states: Ints, table: Table, nodes: Ints) -> None:
-    for i in range(len(words)):
-        nodes[i] = child(table.word, table.first, matched(table, states[i]), words[i])
+def _children(contexts: Int32s, table: Table, word: int, nodes: Int32s) -> None:
+    for i in range(len(contexts)):
+        nodes[i] = child(table.word, table.first, contexts[i], word)
 
 
-@kernel(cost=lambda words, _, table, state, grades, least: len(words) ** 2 + len(grades) / 50)
-def _likeliest(
-    words: Ints, best: Floats, table: Table, state: int, grades: Ints, least: int
-) -> int:
-    return rank(words, best, table, state, grades, least)
+@kernel(
+    cost=lambda words, _, __, states, wanted: len(words) ** 2 / 4 + wanted.high * len(states) / 50
+)
+def _likeliest(words: Int64s, best: Float64s, table: Table, states: Int32s, wanted: Wanted) -> None:
+    k = len(words) // len(states)
+    for i in range(len(states)):
+        rank(words[i * k : (i + 1) * k], best[i * k : (i + 1) * k], table, states[i], wanted)

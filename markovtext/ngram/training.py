@@ -3,17 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
-from markovtext.errors import InputError, Progress
+from markovtext.errors import InputError, MarkovTextError, Progress
 from markovtext.ngram.counts import Counts, count_text, merge_all
 from markovtext.parallel import batches, mapped, threaded
+from markovtext.text.boundaries import SURE_SENTENCE_END
 from markovtext.text.tokenizer import Text, Tokenizer
 
 CHUNK = 1 << 20  # characters
 _CHUNKS_IN_A_TASK = 4
 _LINE_END = re.compile("\n")
-_SURE_SENTENCE_END = re.compile(r"\n|[。！？](?=\w)|(?<=[a-z]{5})[.!?] (?=[A-Z])")
 
 
 def count_corpus(
@@ -39,11 +40,16 @@ def count_corpus(
     return counts
 
 
+def refuse_path(texts: object) -> None:
+    """The name of a file or a folder is no corpus."""
+    if isinstance(texts, os.PathLike) or (isinstance(texts, str) and os.path.exists(texts)):
+        raise InputError(f"{texts} is a path, and texts are needed: pass it through read_texts")
+
+
 def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
     """The texts, gathered or split into chunks of whole sentences."""
-    if isinstance(texts, os.PathLike) or (isinstance(texts, str) and os.path.isfile(texts)):
-        raise InputError(f"{texts} is a path, and texts are needed: pass it through read_texts")
-    boundary = _SURE_SENTENCE_END if tokenizer.folds else _LINE_END
+    refuse_path(texts)
+    boundary = SURE_SENTENCE_END if tokenizer.folds else _LINE_END
     for batch in batches(map(tokenizer.line, [texts] if isinstance(texts, str) else texts), CHUNK):
         text, start = "\n".join(batch), 0
         while match := boundary.search(text, start + CHUNK + CHUNK // 4):
@@ -56,7 +62,7 @@ def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
     """The texts, split wherever a chunk could end."""
     lines = chunked(tokenizer, texts)
     if tokenizer.folds:
-        lines = (_SURE_SENTENCE_END.sub("\\g<0>\n", chunk) for chunk in lines)
+        lines = (SURE_SENTENCE_END.sub("\\g<0>\n", chunk) for chunk in lines)
     return [line for chunk in lines for line in chunk.split("\n") if line.strip()]
 
 
@@ -69,19 +75,37 @@ def _on_cluster(
 ) -> Iterator[Counts]:
     """A task carries its own text, so the scheduler can run it again if its worker dies."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError:
         raise InputError("--cluster needs Dask: install markovtext's `cluster` extra") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address}") from None
-    with client:
+    with _quiet_dask(), client:
         try:
             client.wait_for_workers(1, timeout=60)
             ahead = 2 * sum(client.nthreads().values())
             tasks = batches(chunks, CHUNK * _CHUNKS_IN_A_TASK)
             count = partial(_count_chunks, tokenizer, order)
             yield from filter(None, mapped(client.get_executor(pure=False), count, tasks, ahead))
-        except (OSError, KilledWorker) as error:
-            raise InputError(f"the cluster at {address} failed: {error}") from None
+        except MarkovTextError:
+            raise
+        except Exception as error:  # a lost scheduler shows as any of several errors
+            raise InputError(f"the cluster at {address} failed: {error!r}") from None
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """Dask logs a traceback for each task that a failure touches, and we report it once."""
+    import logging
+
+    loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)

@@ -1,16 +1,15 @@
 """Words and their ids. Ids follow the sorted order, so a prefix is a range of them."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from markovtext.arrays import Ints, frozen, lengths
+from markovtext.arrays import Bools, Int8s, Int32s, frozen, lengths
 from markovtext.text import characters
-from markovtext.text.hashing import Trie, look_up, number_words, spans_of
+from markovtext.text.hashing import Strings, Trie, look_up, number_words, strings_of
 from markovtext.text.spacing import CHINESE_PUNCTUATION
-from markovtext.text.tokenizer import Cut
 
 # The markers have ids of their own, so the same spellings in a text are ordinary words.
 MARKERS = ["<unk>", "<s>", "</s>"]
@@ -20,51 +19,76 @@ UNKNOWN, START, END, FIRST_WORD = range(4)
 NEVER, PUNCTUATION, WORD = range(3)
 
 
-class Vocabulary:
-    """The words of a model."""
+class Lexicon(NamedTuple):
+    """Sorted words as kernels see them. The n-th has the id `base + n`."""
 
-    def __init__(self, words: list[str], trie: Trie, grades: Ints, widen: bool) -> None:
-        self.words = words  # by id
+    words: Strings
+    trie: Trie
+    grades: Int8s
+    base: int
+
+    @classmethod
+    def of(cls, words: list[str], base: int) -> "Lexicon":
+        """From distinct words in order."""
+        strings = strings_of(words)
+        trie, (grades,) = number_words(strings)[0], frozen([grades_of(words)])
+        return cls(frozen(strings), frozen(trie), grades, base)
+
+
+class Vocabulary:
+    """The words of a model. `widen` shows folded punctuation in its Chinese form again."""
+
+    def __init__(self, lines: str, trie: Trie, grades: Int8s, widen: bool) -> None:
+        self.lines = lines  # a word on each, by id
         self.trie = frozen(trie)  # numbers them from FIRST_WORD
         (self.grades,) = frozen([grades])
         self._shown = CHINESE_PUNCTUATION if widen else {}
+        codes = characters.code_points(lines)
+        self._ends = np.append(np.flatnonzero(codes == 10), len(codes))
+        self._starts = np.append(0, self._ends[:-1] + 1)
+        words = frozen(Strings(self._starts[FIRST_WORD:], self._ends[FIRST_WORD:], codes))
+        self.lexicon = Lexicon(words, self.trie, self.grades[FIRST_WORD:], FIRST_WORD)
 
     @classmethod
     def of(cls, words: list[str], widen: bool) -> Self:
-        """From sorted words. `widen` shows folded punctuation in its Chinese form again."""
-        grades = np.append(np.full(FIRST_WORD, NEVER, np.int8), grades_of(words))
-        return cls(MARKERS + words, number_words(spans_of(words))[0], grades, widen)
+        """From sorted words."""
+        _, trie, grades, _ = Lexicon.of(words, FIRST_WORD)
+        grades = np.append(np.full(FIRST_WORD, NEVER, np.int8), grades)
+        return cls("\n".join(MARKERS + words), trie, grades, widen)
 
     def __len__(self) -> int:
-        return len(self.words)
+        return len(self.grades)
+
+    def __getitem__(self, word: int) -> str:
+        return self.lines[self._starts.item(word) : self._ends.item(word)]
 
     @cached_property
-    def index(self) -> dict[str, int]:
-        """The id of each word."""
-        return dict(zip(self.words[FIRST_WORD:], range(FIRST_WORD, len(self)), strict=True))
+    def words(self) -> list[str]:
+        """All of them, by id."""
+        return self.lines.split("\n")
 
-    def ids(self, cut: Cut) -> Ints:
-        """The id of each word of a text."""
-        numbers = look_up(self.trie, cut.spans)
+    def id_of(self, word: str) -> int:
+        """UNKNOWN for a word that is not here."""
+        at = bisect_left(self, word, FIRST_WORD)
+        return at if at < len(self) and self[at] == word else UNKNOWN
+
+    def ids(self, words: Strings) -> Int32s:
+        """`id_of` each."""
+        numbers = look_up(self.trie, words)
         return np.where(numbers < 0, UNKNOWN, numbers + FIRST_WORD)
+
+    @cached_property
+    def by_lower_case(self) -> dict[str, str]:
+        """The words that begin in an alphabet, under their lower-case forms."""
+        latin = (self[word] for word in range(FIRST_WORD, bisect_left(self, "\u0530", FIRST_WORD)))
+        return {word.lower(): word for word in latin if len(word.lower()) == len(word)}
 
     def shown(self, word: str) -> str:
         """The word as users see it."""
         return self._shown.get(word, word)
 
-    def known_pieces(self, word: str) -> list[str]:
-        """An unknown Chinese word cut again, longest known piece first, from the right."""
-        pieces: list[str] = []
-        while word and characters.kind_of(word[-1]) & characters.CHINESE:
-            tails = (word[i:] for i in range(max(len(word) - 8, 0), len(word)))
-            if not (piece := next((tail for tail in tails if tail in self.index), "")):
-                break
-            pieces.append(piece)
-            word = word.removesuffix(piece)
-        return [piece for piece in (word, *reversed(pieces)) if piece]
 
-
-def grades_of(words: list[str]) -> Ints:
+def grades_of(words: list[str]) -> Int8s:
     """PUNCTUATION or WORD for each."""
     sizes = lengths(words)
     kinds = characters.plain("".join(words), fold=False).kinds
@@ -73,15 +97,7 @@ def grades_of(words: list[str]) -> Ints:
     return np.where(wordlike, WORD, PUNCTUATION).astype(np.int8)
 
 
-def longer_than(prefix: str, words: list[str], begin: int = 0) -> range:
-    """The indices of the sorted `words[begin:]` that start with `prefix` and go on."""
-    low = bisect_right(words, prefix, begin)
-    if low == len(words) or not words[low].startswith(prefix):
-        return range(0)
-    return range(low, bisect_left(words, prefix + "\U0010ffff", low))
-
-
-def with_markers(ids: Ints, opens: Ints) -> Ints:
+def with_markers(ids: Int32s, opens: Bools) -> Int32s:
     """The ids with <s> before each sentence and </s> after it."""
     firsts = np.flatnonzero(opens[: len(ids)])
     stream = np.full(len(ids) + 2 * len(firsts), END, np.int32)

@@ -1,41 +1,44 @@
-"""Tagging a batch of text: units → proposed words → lattice → Viterbi."""
+"""Tagging a batch of text: units → proposed words → spans with tags → lattice → Viterbi."""
 
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.arrays import Floats, Ints, offsets
-from markovtext.tagger import lattice, proposals
+from markovtext.arrays import Bools, Float64s, Int8s, Int16s, Int32s, Int64s, offsets
+from markovtext.kernels import kernel
+from markovtext.lattice import NO_SPAN, Beam, Lattice, Spans
+from markovtext.tagger import choices, packing, proposals
+from markovtext.tagger.packing import tag_of
 from markovtext.tagger.parameters import Parameters
+from markovtext.tagger.tuning import Search, Tuning
 from markovtext.tagger.units import (
     Units,
-    atom_cuts,
+    door,
+    folded,
     given_units,
-    spans,
-    spelled,
+    last_characters,
+    sentences_as_units,
     units_between,
 )
 from markovtext.text import boundaries
 from markovtext.text.characters import DIGIT, Plain
-from markovtext.text.dictionary import UserDictionary, impose
+from markovtext.text.dictionary import NEVER_WHOLE, UserDictionary, impose
 from markovtext.text.engines import engine
-from markovtext.text.hashing import Spans, look_up, spans_of
+from markovtext.text.hashing import Strings, look_up, strings_of
 
-_PART = 6000  # units in one lattice, which then fits the processor's cache
-_SHARPNESS = 0.8  # the model is too sure of itself; this calibrates it on held-out text
+_PART = 2000  # units in one lattice, which then fits the processor's cache
+_UNSURE = np.empty(0)
 
 
 class Decoded(NamedTuple):
-    """Tagged words, as offsets into a `Plain` text."""
+    """Tagged words."""
 
-    starts: Ints
-    ends: Ints
-    tags: Ints  # indices into `Decoder.names`
-    confidence: Floats  # empty unless asked for
+    rows: Int64s  # (3, words) the start and the end in a `Plain` text; the index in `Decoder.names`
+    confidence: Float64s  # empty unless asked for
 
 
 class Job(NamedTuple):
@@ -43,88 +46,115 @@ class Job(NamedTuple):
 
     text: Plain
     units: Units
-    hints: Ints | None  # jieba's cut, where the words are still to be found
+    hints: Int8s | None  # jieba's cut, where the words are still to be found
+
+
+class _Part(NamedTuple):
+    units: Units
+    spans: Spans
+    position: Int32s
+    lattice: Lattice
 
 
 class Decoder:
     """A model with a user dictionary. Tags that only the dictionary has follow the model's own."""
 
-    def __init__(self, model: Parameters, tags: list[str], dictionary: UserDictionary) -> None:
-        self._model, self._dictionary = model, dictionary
-        extra = sorted({tag for tag in dictionary.tags.values() if tag} - set(tags))
-        self.names = np.array(tags + extra, object)
-        index = {tag: i for i, tag in enumerate(tags + extra)}
-        # One more at the end, for the units whose entry is -1.
-        self._entry_tags = np.array(
-            [*(index.get(t or "", -1) for t in dictionary.tags.values()), -1]
+    def __init__(self, model: Parameters, meta: dict[str, Any], dictionary: UserDictionary) -> None:
+        tags, tuning = meta["tags"], Tuning(**meta["tuning"])
+        self._model, self._dictionary, self._tuning = model, dictionary, tuning
+        self.simplifies, self._by_character = meta["script"] == "simplified", meta["by_character"]
+        self.names: list[str] = tags + sorted(
+            {t for t in dictionary.tags.values() if t} - {*tags, NEVER_WHOLE}
         )
-        self._forced = np.where(self._entry_tags >= len(tags), lattice.ANY_ONE, self._entry_tags)
+        index = {tag: i for i, tag in enumerate(self.names)}
+        self._entry_tags = np.array(
+            [index.get(t or "", choices.FREE) for t in dictionary.tags.values()], np.int64
+        )
+        forced = np.where(self._entry_tags >= len(tags), choices.ANY_ONE, self._entry_tags)
+        search = Search.of(tuning)
+        self._proposer = proposals.Proposer(model.lexicon, model.spelling, model.names, search)
+        self._chooser = choices.Chooser(
+            model.lexicon,
+            model.entries,
+            model.guesser,
+            model.names,
+            model.emissions.tag_prior,
+            forced,
+            search,
+        )
+        self._scorer = packing.Scorer(
+            model.entries.tag, model.entries.state, model.transitions, model.emissions
+        )
+        self._start = packing.state_of(len(tags), len(tags), len(tags))
+        self._beam = Beam(float(tuning.beam), 1 << 20)
 
-    def raw(self, text: Plain, jieba_words: bool) -> Job:
+    def raw(self, raw: str, jieba_words: bool = False) -> Job:
         """Running text, whose words are to be found or taken from jieba."""
-        hints: Ints | None = None
+        text, hints = door(raw, self.simplifies, lossless=True), None
         if jieba_words:
             cuts = engine().cuts(text.text)
             boundaries.keep_whole(text, cuts, boundaries.ALPHABETS)
+        elif self._by_character:
+            cuts = boundaries.finest_cuts(text, boundaries.GRAPHEMES)
         else:
-            cuts = atom_cuts(text)
-            hints = engine().cuts(text.text)
+            cuts, hints = boundaries.finest_cuts(text), engine().cuts(text.text)
         boundaries.mark_sentences(text, cuts)
         job = Job(text, units_between(text, cuts, hints), hints)
-        if not self._dictionary:
-            return job
+        return self._with_entries(job, cuts) if self._dictionary.words else job
 
-        def usual_words() -> Spans:
-            found = self.best(job)
-            return Spans(found.starts, found.ends, text.codes)
-
-        matches = list(self._dictionary.matches(text, usual_words, self._is_known))
-        for start, end, _ in matches:
-            impose(text, cuts, start, end)
-        units = units_between(text, cuts, hints)
-        at = units.starts.searchsorted([start for start, _, _ in matches])
-        units.entry[at] = [entry for _, _, entry in matches]
-        units.joins[at] = units.joins[at - 1] = False
-        return Job(text, units, hints)
-
-    def spaced(self, text: Plain) -> Job:
+    def spaced(self, raw: str) -> Job:
         """Text with white space between its words."""
+        text = door(raw, self.simplifies, lossless=True)
         (starts, ends, _), opens = boundaries.words_between(
             text, np.zeros(len(text.codes) + 1, np.int8)
         )
-        return self.given(text, given_units(text, starts, ends, np.flatnonzero(opens[:-1])))
+        return self._given(
+            text,
+            given_units(
+                last_characters(text, ends), starts, ends, np.flatnonzero(opens[:-1]).tolist()
+            ),
+        )
 
-    def given(self, text: Plain, units: Units) -> Job:
-        """Words that are cut already."""
-        if self._dictionary:
-            units = units._replace(entry=look_up(self._dictionary.trie, spans(units, text.codes)))
-        return Job(text, units, None)
+    def listed(self, sentences: Any) -> Job:
+        """Lists of words."""
+        return self._given(*sentences_as_units(sentences, self.simplifies))
 
     def best(self, job: Job, confidence: bool = False) -> Decoded:
         """The best words and tags."""
-        empty = np.empty(0, np.int64)
-        parts = [Decoded(empty, empty, empty, np.empty(0))]
-        for units, words, graph in self._lattices(job, _PART):
-            sureness = graph.posteriors(_SHARPNESS)[0] if confidence else None
-            parts.append(self._read(units, words, graph, viterbi.best_path(graph.graph), sureness))
-        return Decoded(*map(np.concatenate, zip(*parts, strict=True)))
+        found = [
+            self._read(
+                part,
+                viterbi.best_path(part.lattice.graph),
+                self._posteriors(part)[0] if confidence else None,
+            )
+            for part in self._parts(job, _PART, self._beam)
+        ]
+        if len(found) == 1:
+            return found[0]
+        rows, sureness = zip(Decoded(np.empty((3, 0), np.int64), _UNSURE), *found, strict=True)
+        return Decoded(np.concatenate(rows, axis=1), np.concatenate(sureness))
 
     def n_best(self, job: Job, n: int, confidence: bool) -> list[tuple[Decoded, float]]:
         """The n best taggings of the whole text, each with its probability."""
-        for units, words, graph in self._lattices(job, len(job.units.starts) + 1):
-            sureness, total = graph.posteriors(_SHARPNESS)
+        for part in self._parts(
+            job, len(job.units.starts), self._beam._replace(margin=2 * self._beam.margin)
+        ):
+            sureness, total = self._posteriors(part)
             return [
                 (
-                    self._read(units, words, graph, path, sureness if confidence else None),
-                    min(math.exp(path.score * _SHARPNESS - total), 1.0),
+                    self._read(part, path, sureness if confidence else None),
+                    min(math.exp(path.score * self._tuning.sharpness - total), 1.0),
                 )
-                for path in viterbi.best_paths(graph.graph, n)
+                for path in viterbi.best_paths(part.lattice.graph, n)
             ]
         return [(self.best(job), 1.0)]
 
-    def known(self, job: Job) -> Ints:
+    def known(self, job: Job) -> Bools:
         """For each unit, whether the training corpus has it as a word."""
-        lexicon, words = self._model.lexicon, spans(job.units, job.text.codes)
+        lexicon, words = (
+            self._model.lexicon,
+            Strings(job.units.starts, job.units.ends, job.text.codes),
+        )
         numbers, digits = look_up(lexicon.trie, words), offsets(job.text.kinds == DIGIT)
         return np.where(
             digits[words.ends] > digits[words.starts],
@@ -132,39 +162,102 @@ class Decoder:
             (numbers >= 0) & (numbers < len(lexicon.main_tag)),
         )
 
-    def _is_known(self, word: str) -> bool:
-        return bool(look_up(self._model.lexicon.trie, spans_of([word]))[0] >= 0)
+    def _given(self, text: Plain, units: Units) -> Job:
+        if self._dictionary.words:
+            units = units._replace(
+                entry=look_up(self._dictionary.trie, Strings(units.starts, units.ends, text.codes))
+            )
+        return Job(text, units, None)
 
-    def _lattices(
-        self, job: Job, size: int
-    ) -> Iterator[tuple[Units, proposals.Words, lattice.Lattice]]:
+    def _with_entries(self, job: Job, cuts: Int8s) -> Job:
+        """The job, with each use of the dictionary as one unit."""
+        text, dictionary, wholes = job.text, self._dictionary, []
+
+        def usual_words() -> Strings:
+            starts, ends, _ = self.best(job).rows
+            return Strings(starts, ends, text.codes)
+
+        def is_known(word: str) -> bool:
+            return bool(look_up(self._model.lexicon.trie, strings_of([word]))[0] >= 0)
+
+        for start, end, entry in list(dictionary.matches(text, usual_words, is_known)):
+            for a, b in dictionary.parts(entry, start, end, is_known):
+                impose(text, cuts, a, b)
+                wholes.append((a, entry))
+        units = units_between(text, cuts, job.hints)
+        entries = np.full(len(units.starts), -1, np.int32)
+        entries[units.starts.searchsorted([start for start, _ in wholes])] = [
+            entry for _, entry in wholes
+        ]
+        return Job(text, units._replace(entry=entries), job.hints)
+
+    def _parts(self, job: Job, size: int, beam: Beam) -> Iterator[_Part]:
         """A lattice for each run of whole sentences of about `size` units."""
-        model, text = self._model, spelled(job.text)
-        firsts = np.flatnonzero(job.units.opens)
-        bounds = firsts[np.diff(firsts // size, prepend=-1) > 0].tolist()
-        for begin, end in pairwise([*bounds, len(job.units.opens)]):
-            units = job.units.part(begin, end)
+        text, whole = folded(job.text), len(job.units.starts)
+        parts = [job.units] if whole else []
+        if whole > size:
+            firsts = np.flatnonzero(job.units.opens[:-1])
+            bounds = firsts[np.diff(firsts // size, prepend=-1) > 0].tolist()
+            parts = [job.units.part(begin, end) for begin, end in pairwise([*bounds, whole])]
+        for units in parts:
             if job.hints is None:
-                words = proposals.each_unit(text, units, model.lexicon)
+                words = proposals.each_unit(text, units, self._model.lexicon)
             else:
-                words = proposals.propose(text, units, job.hints, model.lexicon, model.spelling)
-            yield units, words, lattice.build(model, text, units, words, self._forced[units.entry])
+                words = proposals.propose(text, units, job.hints, self._proposer)
+            spans, position = choices.spans_of(text, units, words, self._chooser)
+            yield _Part(
+                units,
+                spans,
+                position,
+                packing.build(spans, position.item(-1), self._scorer, self._start, beam),
+            )
 
-    def _read(
-        self,
-        units: Units,
-        words: proposals.Words,
-        graph: lattice.Lattice,
-        path: viterbi.Path,
-        sureness: Floats | None,
-    ) -> Decoded:
-        chosen = graph.chosen(path)
-        word = graph.choices.word[chosen]
-        first = words.first[word]
-        listed = self._entry_tags[units.entry[first]]
-        return Decoded(
-            units.starts[first],
-            units.ends[words.stop[word] - 1],
-            np.where(listed >= 0, listed, graph.choices.tag[chosen]),
-            np.empty(0) if sureness is None else sureness[chosen],
+    def _posteriors(self, part: _Part) -> tuple[Float64s, float]:
+        """The probability of each span, and the score of all paths."""
+        graph = part.lattice.graph
+        arcs, total = viterbi.posteriors(
+            graph._replace(weight=graph.weight * self._tuning.sharpness)
         )
+        return np.bincount(part.lattice.span[: len(arcs)] - NO_SPAN, arcs)[1:].clip(max=1), total
+
+    def _read(self, part: _Part, path: viterbi.Path, sureness: Float64s | None) -> Decoded:
+        rows = np.empty((4, len(path.steps)), np.int64)
+        chosen = part.lattice.span[path.steps]
+        size = _words_along(
+            chosen,
+            part.spans,
+            part.position,
+            part.units,
+            self._model.entries.tag,
+            self._entry_tags,
+            rows,
+        )
+        return Decoded(rows[:3, :size], _UNSURE if sureness is None else sureness[rows[3, :size]])
+
+
+@kernel(cost=2.0)
+def _words_along(
+    chosen: Int32s,
+    spans: Spans,
+    position: Int32s,
+    units: Units,
+    tags: Int16s,
+    listed: Int64s,
+    out: Int64s,
+) -> int:
+    """Write the start, end, tag and span of each word of a path, and count them."""
+    count = unit = 0
+    for i in range(len(chosen) - 1):
+        span = chosen[i]
+        if position[unit] == spans.start[span]:  # and so it is no gap between sentences
+            stop, tag = unit + spans.end[span] - spans.start[span], tag_of(tags, spans.label[span])
+            if len(units.entry) and units.entry[unit] >= 0 and listed[units.entry[unit]] >= 0:
+                tag = listed[units.entry[unit]]
+            out[0, count], out[1, count], out[2, count], out[3, count] = (
+                units.starts[unit],
+                units.ends[stop - 1],
+                tag,
+                span,
+            )
+            count, unit = count + 1, stop
+    return count

@@ -1,20 +1,22 @@
 """Measuring a tagger on a tagged corpus."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import accumulate, chain
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints
+from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, Progress
 from markovtext.parallel import batches
+from markovtext.tagger import labels
+from markovtext.tagger.counts import TaggedSentence
 from markovtext.tagger.decoding import Decoder
-from markovtext.tagger.tokens import Token
-from markovtext.tagger.training import TaggedSentence
-from markovtext.tagger.units import sentences_as_units
 from markovtext.text.spacing import joined
+
+if TYPE_CHECKING:
+    from markovtext.tagger.model import Tagger
 
 _CONFUSIONS = 10
 _BINS = 10
@@ -38,70 +40,130 @@ class Confusion(NamedTuple):
 
 
 class TaggerEvaluation(NamedTuple):
-    """Accuracies are with the corpus's own words; the F1 scores are from raw text."""
+    """Accuracies are with the corpus's own words; the F1 scores are from raw text. A measure that
+    does not apply to the corpus or the model is None."""
 
     words: int
     unknown_rate: float
-    accuracy: float
+    accuracy: float | None
     known_accuracy: float | None
     unknown_accuracy: float | None
-    calibration_error: float  # the mean gap between confidence and accuracy, in ten bins
-    word_f1: float
-    word_and_tag_f1: float
+    calibration_error: float | None  # the mean gap between confidence and accuracy, in ten bins
+    word_f1: float | None
+    word_and_tag_f1: float | None
     tags: list[TagScore]
     confusions: list[Confusion]
+    word_precision: float | None = None
+    word_recall: float | None = None
+    unknown_recall: float | None = None  # of the words that the training corpus lacks
+    entity_f1: float | None = None  # with the corpus's own tokens, as seqeval has it
+    raw_entity_f1: float | None = None
+
+
+class _Matches(Counter[str]):
+    def add(self, ours: set[Any], theirs: set[Any]) -> None:
+        self.update(ours=len(ours), theirs=len(theirs), same=len(ours & theirs))
+
+    @property
+    def f1(self) -> float | None:
+        return _share(2 * self["same"], self["ours"] + self["theirs"]) if self["theirs"] else None
 
 
 def evaluate(
-    decoder: Decoder,
-    simplify: bool,
-    tag_many: Callable[[Iterable[str]], Iterable[list[Token]]],
-    sentences: Iterable[TaggedSentence],
-    progress: Progress,
+    tagger: "Tagger", decoder: Decoder, sentences: Iterable[TaggedSentence], progress: Progress
 ) -> TaggerEvaluation:
     """Tag the corpus twice: as it is cut, and as running text."""
     pairs: Counter[tuple[str, str]] = Counter()
-    columns: list[tuple[Ints, Ints, Floats]] = []
-    found = same_words = same_tokens = 0
+    columns = []
+    words, tokens, unknown, entities, raw_entities = (_Matches() for _ in range(5))
+    finds_words = labels.marks_words(tagger.tags) or not labels.marks_stretches(tagger.tags)
     for batch in batches(filter(None, sentences), 1 << 15):
-        words = [[word for word, _ in sentence] for sentence in batch]
+        lists = [[word for word, _ in sentence] for sentence in batch]
         right = [tag for _, tag in chain.from_iterable(batch)]
-        job = decoder.given(*sentences_as_units(words, simplify))
-        decoded = decoder.best(job, confidence=True)
-        given = decoder.names[decoded.tags]
+        decoded = decoder.best(job := decoder.listed(lists), confidence=True)
+        given, known = [decoder.names[tag] for tag in decoded.rows[2].tolist()], decoder.known(job)
         pairs.update(zip(right, given, strict=True))
-        columns.append((given == np.array(right, object), decoder.known(job), decoded.confidence))
-        for sentence, tokens in zip(batch, tag_many(map(joined, words)), strict=True):
-            ours, theirs = _spans([token[:2] for token in tokens]), _spans(sentence)
-            found += len(tokens)
-            same_words += len(ours.keys() & theirs.keys())
-            same_tokens += len(ours.items() & theirs.items())
+        columns.append(
+            (np.array(given, object) == np.array(right, object), known, decoded.confidence)
+        )
+        tags_given, is_known, texts = iter(given), iter(known.tolist()), list(map(joined, lists))
+        gold_tags = list(set(right))
+        has_stretches, has_words = labels.marks_stretches(gold_tags), labels.marks_words(gold_tags)
+        for sentence, text, found in zip(batch, texts, tagger.tag_many(texts), strict=True):
+            theirs, ours = _placed(sentence), _placed([token[:2] for token in found])
+            own = [(word, tag) for (word, _), tag in zip(sentence, tags_given, strict=False)]
+            new = {
+                one[:2]
+                for one, seen in zip(theirs, islice(is_known, len(sentence)), strict=True)
+                if not seen
+            }
+            ours = _grouped(ours) if labels.marks_words(tagger.tags) else ours
+            if has_stretches and not has_words:
+                entities.add(set(_grouped(_placed(own))), set(_grouped(theirs)))
+                raw_entities.add(_entities(tagger, text, found), set(_grouped(theirs)))
+            elif finds_words:
+                theirs, places = (
+                    _grouped(theirs) if has_words else theirs,
+                    {one[:2] for one in ours},
+                )
+                words.add(places, {one[:2] for one in theirs})
+                tokens.add(set(ours), set(theirs))
+                unknown.add(places, set() if has_words or labels.marks_words(tagger.tags) else new)
         progress(f"evaluating: {pairs.total():,} words", None)
     if not pairs:
         raise InputError("there are no tagged words to evaluate on")
 
     correct, known, confidence = map(np.concatenate, zip(*columns, strict=True))
-    bins = (confidence * _BINS).astype(np.int64).clip(max=_BINS - 1)
-    total = len(correct)
+    gaps = np.bincount(
+        (confidence * _BINS).astype(np.int64).clip(max=_BINS - 1), confidence - correct
+    )
     mistakes = (Confusion(*pair, n) for pair, n in pairs.most_common() if pair[0] != pair[1])
-    return TaggerEvaluation(
-        total,
+    result = TaggerEvaluation(
+        len(correct),
         1 - float(known.mean()),
         float(correct.mean()),
         _share(correct[known].sum(), known.sum()),
         _share(correct[~known].sum(), (~known).sum()),
-        float(np.abs(np.bincount(bins, confidence - correct)).sum() / total),
-        2 * same_words / (found + total),
-        2 * same_tokens / (found + total),
+        float(np.abs(gaps).sum() / len(correct)),
+        words.f1,
+        tokens.f1,
         _by_tag(pairs),
         list(mistakes)[:_CONFUSIONS],
+        _share(words["same"], words["ours"]),
+        _share(words["same"], words["theirs"]),
+        _share(unknown["same"], unknown["theirs"]),
+        entities.f1,
+        raw_entities.f1,
     )
+    gold = list({tag for tag, _ in pairs})
+    if (
+        gold == [NO_TAG]
+        or tagger.tags == [NO_TAG]
+        or labels.marks_stretches(gold) > labels.marks_stretches(tagger.tags)
+    ):
+        untagged: Any = dict.fromkeys([*result._fields[2:6], "word_and_tag_f1", "entity_f1"])
+        return result._replace(**untagged, tags=[], confusions=[])
+    return result
 
 
-def _spans(sentence: TaggedSentence) -> dict[tuple[int, int], str]:
-    """The tag of each word, by its place among the characters that are not white space."""
+Placed = list[tuple[int, int, str]]
+
+
+def _placed(sentence: TaggedSentence) -> Placed:
+    """Each word's tag, with its place among the characters that are not white space."""
     ends = list(accumulate(len("".join(word.split())) for word, _ in sentence))
-    return {(a, b): tag for a, b, (_, tag) in zip([0, *ends], ends, sentence, strict=False)}
+    return [(a, b, tag) for a, b, (_, tag) in zip([0, *ends], ends, sentence, strict=False)]
+
+
+def _grouped(tokens: Placed) -> Placed:
+    found = labels.stretches([tag for _, _, tag in tokens])
+    return [(tokens[first][0], tokens[stop - 1][1], kind) for first, stop, kind in found]
+
+
+def _entities(tagger: "Tagger", text: str, tokens: Sequence[Any]) -> set[tuple[int, int, str]]:
+    solid = [0, *accumulate(not c.isspace() for c in text)]
+    found = tagger.entities_among(text, tokens) if tagger.finds_entities else ()
+    return {(solid[one.start], solid[one.end], one.type) for one in found}
 
 
 def _by_tag(pairs: Counter[tuple[str, str]]) -> list[TagScore]:

@@ -1,54 +1,142 @@
-"""The words that a tagger knows: those of its corpus, then those of jieba's dictionary."""
+"""The words that a tagger knows: its corpus's, then jieba's dictionary's and an n-gram model's.
 
-from typing import NamedTuple
+A listed word may be a phrase by the corpus's conventions. The corpus *disputes* it if it has the
+same characters as several words in a row; otherwise it has no opinion, and the lists are trusted.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints, group, lengths
+from markovtext.arrays import (
+    Bools,
+    Float32s,
+    Float64s,
+    Int16s,
+    Int32s,
+    Int64s,
+    Ints,
+    group,
+)
+from markovtext.kernels import kernel
+from markovtext.tagger.counts import Counts
 from markovtext.text import engines, script
 from markovtext.text.characters import EMOJI, kind_of
-from markovtext.text.hashing import Trie, number_words, spans_of
+from markovtext.text.hashing import (
+    ROOT,
+    Strings,
+    Trie,
+    descend,
+    hash_table,
+    number_words,
+    strings_of,
+)
 
-_ENOUGH_LISTED = 200  # with fewer of the corpus's words in the dictionary, it teaches nothing
-# Many unseen entries are phrases that the corpus cuts in two, which Good-Turing cannot know.
-_LISTED_WEIGHT = 0.06
+if TYPE_CHECKING:
+    from markovtext.tagger.knowledge import Knowledge
+
+ENOUGH_LISTED = 200  # with fewer of the corpus's words in a list, it teaches nothing
+FOR_EMOJI, FOR_CLOCK = range(2)
 
 
 class Lexicon(NamedTuple):
     """Words are numbered by the trie, and the corpus's words come first."""
 
     trie: Trie
-    main_tag: Ints  # (corpus words,) the commonest tag of each
-    listing: Ints  # (words,) in the dictionary: part of speech << 3 | frequency band; or 0
-    prior: Floats  # (words,) log P(word)
-    emoji: Ints  # (1,) the word that stands in for a new emoji: the commonest one, or "!", or -1
+    main_tag: Int16s  # (corpus words,) the commonest tag of each
+    listing: Int16s  # (words,) in the dictionary: part of speech << 3 | frequency band; or 0
+    company: Int64s  # (words,) the tags that its neighbours in an n-gram model suggest; or 0
+    prior: Float32s  # (words,) log P(word)
+    undisputed: Bools  # (words,)
+    side_by_side: Int64s  # a hash table of the pairs of one-character words in the corpus
+    stand_ins: Int64s  # the words that a new emoji and a time such as 23:59 are tagged as; or -1
 
 
-def build_lexicon(words: list[str], counts: Ints, main_tag: Ints, written_in: str) -> Lexicon:
-    """From the corpus's distinct words and their counts."""
-    known, total = len(words), counts.sum()
-    prior = np.log(counts / total)
-    stand_ins = [i for i, word in enumerate(words) if kind_of(word[0]) == EMOJI or word == "!"]
-    emoji = np.array([max(stand_ins, key=lambda i: (words[i] != "!", counts[i]), default=-1)])
-    if written_in != "other" and known >= _ENOUGH_LISTED:
-        listed, frequencies, parts = engines.dictionary()
-        if written_in == "traditional":
-            listed = script.traditional("\n".join(listed)).split("\n")
-        trie, numbers, firsts = number_words(spans_of(words + listed))
-        numbers = numbers[known:]
-        if np.count_nonzero(seen := numbers < known) >= _ENOUGH_LISTED:
-            names = {name: i for i, name in enumerate(sorted(set(parts)), 1)}
-            part = np.fromiter(map(names.__getitem__, parts), np.int64)
-            listing = np.zeros(len(firsts), np.int16)
-            # Good-Turing, among words alike in part of speech, length and frequency: the unseen
-            # ones together are as likely as those that were seen once.
-            octave = np.log2(np.fromiter(map(int, frequencies), np.int64) + 1).astype(np.int64)
-            listing[numbers] = part << 3 | (octave // 2).clip(max=7)
-            alike = group(part << 10 | lengths(listed).clip(max=5) << 5 | octave // 2).inverse
-            once = np.bincount(alike, seen & (counts[numbers.clip(max=known - 1)] == 1))
-            expected = (once + 0.1) / (np.bincount(alike, ~seen) + 5) * _LISTED_WEIGHT
-            prior = np.append(prior, np.zeros(len(firsts) - known))
-            prior[numbers[~seen]] = np.log(expected.clip(max=0.5) / total)[alike[~seen]]
-            return Lexicon(trie, main_tag, listing, prior.astype(np.float32), emoji)
-    trie = number_words(spans_of(words))[0]
-    return Lexicon(trie, main_tag, np.zeros(known, np.int16), prior.astype(np.float32), emoji)
+class Listed(NamedTuple):
+    """jieba's dictionary, or nothing."""
+
+    words: list[str]
+    frequency: Int64s
+    parts: list[str]
+
+    def of_part(self, part: str) -> list[str]:
+        """The words with one part of speech."""
+        return [word for word, own in zip(self.words, self.parts, strict=True) if own == part]
+
+    @classmethod
+    def beside(cls, words: list[str], written_in: str) -> "Listed":
+        """For a corpus with these words."""
+        if written_in != "other" and len(words) >= ENOUGH_LISTED:
+            listed, frequencies, parts = engines.dictionary()
+            if written_in == "traditional":
+                listed = script.traditional("\n".join(listed)).split("\n")
+            if len(set(words).intersection(listed)) >= ENOUGH_LISTED:
+                return cls(listed, np.fromiter(map(int, frequencies), np.int64), parts)
+        return cls([], np.empty(0, np.int64), [])
+
+
+class Evidence(NamedTuple):
+    """For each word of a lexicon."""
+
+    words: Strings
+    uses: Int64s  # in the corpus, whole
+    apart: Int64s  # in the corpus, as several words in a row
+    heard: Float64s  # the log of its frequency in an n-gram model
+
+
+def build_lexicon(
+    counts: Counts, uses: Ints, main_tag: Int16s, listed: Listed, knowledge: "Knowledge | None"
+) -> tuple[Lexicon, Evidence]:
+    """`uses` counts each word of the corpus. The priors are left to `priors.with_priors`."""
+    known = len(counts.words)
+    every = strings_of([*counts.words, *listed.words, *(knowledge.words if knowledge else ())])
+    trie, numbers, firsts = number_words(every)
+    size, in_list, in_model = len(firsts), *np.split(numbers[known:], [len(listed.words)])
+    evidence = Evidence(
+        every.chosen(firsts),
+        np.zeros(size, np.int64),
+        np.zeros(size, np.int64),
+        np.full(size, -np.inf),
+    )
+    evidence.uses[:known] = uses
+    word_of = np.append(counts.pairs[:, 0], np.int32(-1))
+    _count_apart(word_of[counts.triples], counts.times, every, trie, evidence.apart)
+
+    listing, company = np.zeros(size, np.int16), np.zeros(size, np.int64)
+    names = {name: i for i, name in enumerate(sorted(set(listed.parts)), 1)}
+    part = np.fromiter(map(names.__getitem__, listed.parts), np.int64)
+    listing[in_list] = part << 3 | (np.log2(listed.frequency + 1).astype(np.int64) // 2).clip(max=7)
+    if knowledge:
+        company[in_model], evidence.heard[in_model] = knowledge.company, knowledge.frequency
+
+    singles = np.array([ord(word) if len(word) == 1 else 0 for word in [*counts.words, ""]])
+    left, right = singles[word_of[counts.triples[:, 1:]]].T
+    pairs = group((left << 21 | right)[(left > 0) & (right > 0)]).keys
+    side_by_side = hash_table(pairs, pairs)[0] if listed.words else np.zeros(1, np.int64)
+    stand_ins, prior = _stand_ins(counts.words, uses), np.zeros(size, np.float32)
+    return Lexicon(
+        trie, main_tag, listing, company, prior, evidence.apart == 0, side_by_side, stand_ins
+    ), evidence
+
+
+def _stand_ins(words: list[str], uses: Ints) -> Int64s:
+    marks = [i for i, word in enumerate(words) if kind_of(word[0]) == EMOJI or word == "!"]
+    emoji = max(marks, key=lambda i: (words[i] != "!", uses[i]), default=-1)
+    return np.array(
+        [emoji, next((words.index(one) for one in ("00时", "00時") if one in words), -1)]
+    )
+
+
+@kernel(cost=8.0)
+def _count_apart(triples: Int32s, times: Int32s, words: Strings, trie: Trie, apart: Int64s) -> None:
+    """How often each word of the trie is spelled by two or three words in a row."""
+    for row in range(len(times)):
+        for first in range(2):
+            node = ROOT
+            for column in range(first, 3):
+                word = triples[row, column]
+                node = node if word >= 0 else -1
+                for at in range(words.starts[word], words.ends[word] if node >= 0 else 0):
+                    node = descend(trie, node, words.codes[at]) if node >= 0 else -1
+            if node >= 0 and trie.numbers[node]:
+                apart[trie.numbers[node] - 1] += times[row]

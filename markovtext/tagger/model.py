@@ -1,53 +1,57 @@
 """`Tagger`: the front door to part-of-speech tagging. It checks arguments and delegates."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import chain, pairwise, repeat
+from functools import partial
+from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, overload
 
 import numpy as np
 
-from markovtext import limits, store
-from markovtext.arrays import frozen, lengths, offsets
+from markovtext import cache, limits, store
+from markovtext.arrays import frozen, lengths, normalized, offsets
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
-from markovtext.errors import InputError, Notify, Progress, ignore
+from markovtext.corpus.prepared import Prepared
+from markovtext.display import Described, Rows
+from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.parallel import batches, threaded
+from markovtext.tagger import labels, tokens
 from markovtext.tagger.decoding import Decoded, Decoder, Job
-from markovtext.tagger.parameters import Parameters, from_arrays, named_arrays
-from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, written
-from markovtext.tagger.units import sentences_as_units
-from markovtext.text.characters import pieces, plain
+from markovtext.tagger.parameters import Parameters, from_arrays, migrated
+from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, Writer, WrittenTagging
+from markovtext.tagger.tuning import Tuning
+from markovtext.text.boundaries import passages
 from markovtext.text.dictionary import UserDictionary, entries_of
 
 if TYPE_CHECKING:
+    from markovtext.associate.model import NgramModel
     from markovtext.hmm.chain import MarkovChain
+    from markovtext.tagger.entities import Entity
     from markovtext.tagger.evaluate import TaggerEvaluation
 
-_BATCH = 1 << 14  # characters or words
+BATCH = 1 << 14  # characters or words
+_RECIPE = ["text/*.py", "tagger/*.py", "corpus/builtin.py"]
 Sentences = Iterable[Sequence[tuple[str, str]]]
 
 
-class _Cutting(TypedDict, total=False):
+class _Options(TypedDict, total=False):
     pretokenized: bool
     jieba_words: bool
     user_dict: Dictionary
+    universal: bool
 
 
-class Tagger:
+class Tagger(Described):
     """A hidden Markov model of words and their tags. It never changes, so threads may share it."""
 
     def __init__(self, stored: store.Stored) -> None:
+        self._stored = stored = migrated(stored)
         frozen(stored.arrays.values())
-        self._stored = stored
-        self._simplify = stored.meta["script"] == "simplified"
-        self._decoders = lru_cache(maxsize=4)(
-            partial(_decoder, from_arrays(stored.arrays), stored.meta)
-        )
+        self._decoders = Prepared(partial(_decoder, from_arrays(stored.arrays), stored.meta))
         self.tags: list[str] = list(stored.meta["tags"])
         self.evaluation: TaggerEvaluation | None = None
-        """How the model did on the part of the corpus that `train(holdout=...)` set aside."""
+        """After `train(holdout=...)`: how a model of the rest did on the part set aside."""
 
     def __reduce__(self) -> tuple[type[Self], tuple[store.Stored]]:
         return type(self), (self._stored,)
@@ -56,89 +60,210 @@ class Tagger:
     def train(
         cls,
         sentences: Sentences,
-        order: int = 2,
+        order: int | None = None,
         *,
         user_dict: Dictionary = None,
+        base: "Tagger | FilePath | None" = None,
+        knowing: "NgramModel | FilePath | None" = None,
         holdout: float | None = None,
+        tuning: Tuning | None = None,
         progress: Progress = ignore,
     ) -> Self:
-        """Train on sentences of (word, tag). Order 1 is the textbook HMM."""
+        """Train on sentences of (word, tag). Order 1 is the textbook HMM, and 2 the default.
+
+        With `base`, the sentences are added to that tagger's. From the n-gram model `knowing`, the
+        tagger learns which strings are words and what they are.
+        """
+        from markovtext.associate.model import NgramModel
         from markovtext.tagger.training import train
 
+        grown = None if base is None else cls.given(base)._stored
+        order = (grown.meta["order"] if grown else 2) if order is None else order
         limits.within("order", order, 2)
         entries = UserDictionary(given_dictionary(user_dict))
-        held: list[Sequence[tuple[str, str]]] = []
-        if holdout is not None:
-            whole = list(filter(None, sentences))
-            size = limits.kept_for_training(len(whole), holdout)
-            sentences, held = whole[:size], whole[size:]
-        parameters, meta = train(sentences, order, progress)
-        meta["user_dict"] = entries.tags
-        tagger = cls(store.Stored("tagger", meta, dict(named_arrays(parameters))))
-        if held:
-            tagger.evaluation = tagger.evaluate(held, progress=progress)
+        ngrams = None if knowing is None else NgramModel.given(knowing).parts
+        tuning = tuning or Tuning(**(grown.meta["tuning"] if grown else {}))
+
+        def trained(sentences: Sentences) -> store.Stored:
+            stored = train(sentences, order, grown, ngrams, tuning, progress)
+            stored.meta["user_dict"] = stored.meta["user_dict"] | entries.tags
+            return stored
+
+        if holdout is None:
+            return cls(trained(sentences))
+        whole = list(filter(None, sentences))
+        size = limits.kept_for_training(len(whole), holdout)
+        evaluation = cls(trained(whole[:size])).evaluate(whole[size:], progress=progress)
+        tagger = cls(trained(whole))
+        tagger.evaluation = evaluation
         return tagger
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Open a saved model."""
-        return cls(store.load(path, "tagger"))
+    def load(cls, path: FilePath, *, mapped: bool = False) -> Self:
+        """Open a saved model. A `mapped` one shares the file's memory, so the file must stay as it is."""
+        return cls(store.load(path, "tagger", mapped))
 
     @classmethod
-    def builtin(cls, *, progress: Progress = ignore, notify: Notify = ignore) -> Self:
+    def builtin(
+        cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
+    ) -> Self:
         """The news model, for study and research. It is trained on first use, and cached."""
 
         def train() -> store.Stored:
+            notify(f"preparing the built-in tagger, once. It is {builtin.TERMS}")
             return cls.train(builtin.sentences(progress), progress=progress)._stored
 
-        return cls(builtin.cached("tagger", train, notify))
+        return cls(cache.cached(cache.path_of("builtin-tagger", _RECIPE), train, notify, mapped))
+
+    @classmethod
+    def general(
+        cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
+    ) -> Self:
+        """The built-in tagger, knowing the general model's words. It has the built-in one's terms."""
+
+        def train() -> store.Stored:
+            from markovtext.associate.model import NgramModel
+
+            ngrams = NgramModel.general(progress=progress, notify=notify)
+            notify(f"preparing the general tagger, once. It is {builtin.TERMS}")
+            return cls.train(builtin.sentences(progress), knowing=ngrams, progress=progress)._stored
+
+        return cls(
+            cache.cached(
+                cache.path_of("general-tagger", [*_RECIPE, "ngram/*.py"]), train, notify, mapped
+            )
+        )
+
+    @classmethod
+    def given(cls, model: "Tagger | FilePath") -> "Tagger":
+        """A tagger, or the one that a name or a path stands for."""
+        if isinstance(model, Tagger):
+            return model
+        return (
+            cls.builtin()
+            if model == "builtin"
+            else cls.general()
+            if model == "general"
+            else cls.load(model)
+        )
 
     def save(self, path: FilePath) -> None:
-        """Write the model to one file. Only an older model is ever overwritten."""
+        """Write the model to one file. Only an older tagger is ever overwritten."""
         store.save(path, self._stored)
+
+    def warm_up(self) -> None:
+        """Load or compile all that tagging needs, so that no call waits for that."""
+        text = "王小明在2024年用iPhone\u200b。好"
+        for entries in (None, ["小明在"]):
+            self.tag(text, confidence=True, n_best=2, user_dict=entries)
+            self.tag(text, pretokenized=True, user_dict=entries)
+        self.tag_words([[text]])
+        if self.finds_entities:
+            self.entities(text)
 
     def info(self) -> dict[str, Any]:
         """The settings and the size of the model."""
-        meta = {name: value for name, value in self._stored.meta.items() if name != "tag_pairs"}
+        meta = {
+            n: value for n, value in self._stored.meta.items() if n not in ("tag_pairs", "tuning")
+        }
         return meta | {"kind": "tagger", "user_dict": len(meta["user_dict"])}
 
     def tag_chain(self) -> "MarkovChain":
         """How tags follow one another within the sentences of the training corpus."""
         from markovtext.hmm.chain import MarkovChain
-        from markovtext.hmm.tables import normalized
 
         pairs = np.array(self._stored.meta["tag_pairs"], np.float64)[:, :-1]
         return MarkovChain(normalized(pairs[-1]), normalized(pairs[:-1]), states=self.tags)
 
-    @overload
-    def tag(self, text: str, **cutting: Unpack[_Cutting]) -> list[Token]: ...
-    @overload
-    def tag(
-        self, text: str, *, confidence: Literal[True], **cutting: Unpack[_Cutting]
-    ) -> list[ScoredToken]: ...
+    def plot(self) -> Any:
+        """The transitions between tags, as a matplotlib figure."""
+        return self.tag_chain().plot()
+
     @overload
     def tag(
-        self, text: str, *, n_best: int, confidence: bool = ..., **cutting: Unpack[_Cutting]
-    ) -> list[Tagging]: ...
+        self, text: str, *, confidence: Literal[False] = ..., **options: Unpack[_Options]
+    ) -> Rows[Token]: ...
+    @overload
+    def tag(
+        self, text: str, *, confidence: Literal[True], **options: Unpack[_Options]
+    ) -> Rows[ScoredToken]: ...
+    @overload
+    def tag(
+        self, text: str, *, n_best: int, confidence: bool = ..., **options: Unpack[_Options]
+    ) -> Rows[Tagging]: ...
     @overload
     def tag(
         self,
         text: str,
         *,
-        confidence: bool = ...,
-        n_best: int | None = ...,
-        format: str | None = ...,
+        format: str,
         explain: bool = ...,
-        **cutting: Unpack[_Cutting],
-    ) -> Any: ...
+        confidence: bool = ...,
+        **options: Unpack[_Options],
+    ) -> str: ...
+    @overload
+    def tag(
+        self,
+        text: str,
+        *,
+        explain: Literal[True],
+        confidence: bool = ...,
+        **options: Unpack[_Options],
+    ) -> str: ...
+    @overload
+    def tag(
+        self,
+        text: str,
+        *,
+        n_best: int,
+        format: str,
+        explain: bool = ...,
+        confidence: bool = ...,
+        **options: Unpack[_Options],
+    ) -> Rows[WrittenTagging]: ...
+    @overload
+    def tag(
+        self,
+        text: str,
+        *,
+        n_best: int,
+        explain: Literal[True],
+        confidence: bool = ...,
+        **options: Unpack[_Options],
+    ) -> Rows[WrittenTagging]: ...
     def tag(self, text: str, **options: Any) -> Any:
         """Find the words of a text and tag them. `tag_many` describes the options."""
-        return next(self.tag_many([text], **options))
+        if options:
+            return next(self.tag_many([text], **options))
+        return _best(self._decoders(None), Decoder.raw, False, [text])[0]
 
     @overload
     def tag_many(
-        self, texts: Iterable[str], **cutting: Unpack[_Cutting]
-    ) -> Iterator[list[Token]]: ...
+        self, texts: Iterable[str], *, confidence: Literal[False] = ..., **options: Unpack[_Options]
+    ) -> Iterator[Rows[Token]]: ...
+    @overload
+    def tag_many(
+        self, texts: Iterable[str], *, confidence: Literal[True], **options: Unpack[_Options]
+    ) -> Iterator[Rows[ScoredToken]]: ...
+    @overload
+    def tag_many(
+        self,
+        texts: Iterable[str],
+        *,
+        n_best: int,
+        confidence: bool = ...,
+        **options: Unpack[_Options],
+    ) -> Iterator[Rows[Tagging]]: ...
+    @overload
+    def tag_many(
+        self,
+        texts: Iterable[str],
+        *,
+        format: str,
+        explain: bool = ...,
+        confidence: bool = ...,
+        **options: Unpack[_Options],
+    ) -> Iterator[str]: ...
     @overload
     def tag_many(
         self,
@@ -148,7 +273,7 @@ class Tagger:
         n_best: int | None = ...,
         format: str | None = ...,
         explain: bool = ...,
-        **cutting: Unpack[_Cutting],
+        **options: Unpack[_Options],
     ) -> Iterator[Any]: ...
     def tag_many(
         self,
@@ -157,6 +282,7 @@ class Tagger:
         pretokenized: bool = False,
         jieba_words: bool = False,
         user_dict: Dictionary = None,
+        universal: bool = False,
         confidence: bool = False,
         n_best: int | None = None,
         format: str | None = None,
@@ -165,87 +291,159 @@ class Tagger:
         """The tokens of each text, found in batches and in threads.
 
         `pretokenized` takes the words between spaces, and `jieba_words` those that jieba cuts.
-        With `n_best`, a text gets a list of its n best taggings. With `format` or `explain`, it
-        gets the string that the command prints.
+        `universal` gives UD's tags. With `n_best`, a text gets a list of its n best taggings. With
+        `format` or `explain`, it gets the string that the command prints.
         """
-        limits.one_of("format", format or "text", FORMATS)
         limits.within("n-best", 1 if n_best is None else n_best, limits.PATHS)
         if pretokenized and jieba_words:
             raise InputError("pretokenized and jieba_words each say where words end: choose one")
-        decoder = self._decoder(user_dict)
+        decoder, writer = (
+            self._decoders(user_dict),
+            self.writer(format or "text", explain, universal, confidence),
+        )
+        job_of: Any = (
+            Decoder.spaced if pretokenized else partial(Decoder.raw, jieba_words=jieba_words)
+        )
+        headers = chain([writer.header()], repeat(""))
 
-        def job_of(text: str) -> Job:
-            seen = plain(text, simplify=self._simplify, lossless=True)
-            return decoder.spaced(seen) if pretokenized else decoder.raw(seen, jieba_words)
+        def shown(text: str, found: Any) -> Any:
+            if format or explain:
+                return next(headers) + writer.written(text, found)
+            return Rows(tokens.in_universal(found)) if universal else found
 
-        def shown(text: str, tokens: list[Any]) -> Any:
-            return written(text, tokens, format or "text", explain) if format or explain else tokens
+        def best(batch: list[str]) -> Iterable[tuple[str, Any]]:
+            return zip(batch, _best(decoder, job_of, confidence, batch), strict=True)
 
-        def best(batch: list[str]) -> list[Any]:
-            job = job_of(whole := "\n".join(batch))
-            found = _tokens(decoder, job, decoder.best(job, confidence), batch, whole)
-            return list(map(shown, batch, found))
-
-        def several(text: str, n: int) -> list[Tagging]:
+        def several(text: str, n: int) -> list[Any]:
             limits.within("the length of a text for n-best", len(text), limits.N_BEST_CHARACTERS, 0)
-            job = job_of(text)
-            return [
-                Tagging(shown(text, _tokens(decoder, job, decoded, [text], text)[0]), probability)
-                for decoded, probability in decoder.n_best(job, n, confidence)
-            ]
+            job, kind = job_of(decoder, text), WrittenTagging if format or explain else Tagging
+            return Rows(
+                kind(shown(text, _tokens(decoder, job, one, [text], text)[0]), p)
+                for one, p in decoder.n_best(job, n, confidence)
+            )
 
         texts = [texts] if isinstance(texts, str) else texts
         if n_best:
             return map(several, texts, repeat(n_best))
-        return chain.from_iterable(threaded(best, batches(texts, _BATCH)))
+        return (shown(*pair) for pairs in threaded(best, batches(texts, BATCH)) for pair in pairs)
+
+    def writer(
+        self, format: str, explain: bool = False, universal: bool = False, confidence: bool = False
+    ) -> Writer:
+        """What writes this tagger's tokens as the command does."""
+        limits.one_of("format", format, FORMATS)
+        if universal and not tokens.has_universal(self.tags):
+            raise ModelError(
+                "universal tags are known for the built-in tag set, and this model has another"
+            )
+        return Writer(format, self.tags, explain, universal, confidence)
 
     def tag_words(
         self, sentences: Iterable[Sequence[str]], *, user_dict: Dictionary = None
     ) -> list[list[str]]:
         """The tags of words that are cut already: a list for each sentence."""
-        decoder = self._decoder(user_dict)
+        decoder = self._decoders(user_dict)
 
         def work(batch: list[Sequence[str]]) -> list[list[str]]:
-            if any(isinstance(sentence, str) for sentence in batch):
+            if str in map(type, batch):
                 raise InputError('tag_words takes a list of sentences, as in [["我", "爱", "你"]]')
-            job = decoder.given(*sentences_as_units(batch, self._simplify))
-            tags = decoder.names[decoder.best(job).tags].tolist()
-            return [tags[a:b] for a, b in pairwise(offsets(lengths(batch)).tolist())]
+            tags = list(
+                map(decoder.names.__getitem__, decoder.best(decoder.listed(batch)).rows[2].tolist())
+            )
+            return [tags[a:b] for a, b in pairwise([0, *accumulate(map(len, batch))])]
 
-        return list(chain.from_iterable(threaded(work, batches(sentences, _BATCH))))
+        return list(chain.from_iterable(threaded(work, batches(sentences, BATCH))))
+
+    def cut(self, text: str, *, user_dict: Dictionary = None) -> list[str]:
+        """The words of a text."""
+        return self.words_among(
+            text, _best(self._decoders(user_dict), Decoder.raw, False, [text])[0]
+        )
+
+    def words_among(self, text: str, found: Sequence[Token]) -> list[str]:
+        """`cut`, from the text's tokens. Tags such as B M E S join them into words."""
+        if not labels.marks_words(self.tags):
+            return [token.word for token in found]
+        stretches = labels.stretches([token.tag for token in found])
+        return [
+            word
+            for a, b, _ in stretches
+            for word in text[found[a].start : found[b - 1].end].split()
+        ]
+
+    @property
+    def finds_entities(self) -> bool:
+        """Whether the tags are labels such as B-PER, or have those of the built-in set for names."""
+        return (
+            (labels.marks_stretches(self.tags) and not labels.marks_words(self.tags))
+            or not {"nr", "ns", "nt"}.isdisjoint(self.tags)
+            or any(t[:2] == "B-" for t in self.tags)
+        )
+
+    def entities(self, text: str, *, user_dict: Dictionary = None) -> "Rows[Entity]":
+        """The people, places and organisations in a text; or what the model's own labels mark."""
+        return self.entities_among(
+            text, _best(self._decoders(user_dict), Decoder.raw, False, [text])[0]
+        )
+
+    def entities_among(self, text: str, found: Sequence[Token]) -> "Rows[Entity]":
+        """`entities`, from the text's tokens."""
+        from markovtext.tagger.entities import entities
+
+        if not self.finds_entities:
+            raise ModelError(
+                "entities need the built-in tags nr, ns and nt, or labels such as B-PER"
+            )
+        return Rows(entities(text, found, labels.marks_stretches(self.tags)))
 
     def evaluate(self, sentences: Sentences, *, progress: Progress = ignore) -> "TaggerEvaluation":
         """Accuracy, F1 from raw text, and the mistakes made on held-out sentences."""
         from markovtext.tagger.evaluate import evaluate
 
-        return evaluate(self._decoder(()), self._simplify, self.tag_many, sentences, progress)
-
-    def _decoder(self, user_dict: Dictionary) -> Decoder:
-        return self._decoders(tuple(entries_of(given_dictionary(user_dict)).items()))
+        return evaluate(self, self._decoders(None), sentences, progress)
 
 
-def _decoder(
-    model: Parameters, meta: dict[str, Any], entries: tuple[tuple[str, str | None], ...]
-) -> Decoder:
-    dictionary = UserDictionary(
-        meta["user_dict"] | dict(entries), simplify=meta["script"] == "simplified"
-    )
-    return Decoder(model, meta["tags"], dictionary)
+def _decoder(model: Parameters, meta: dict[str, Any], user_dict: Dictionary) -> Decoder:
+    entries = meta["user_dict"] | entries_of(given_dictionary(user_dict))
+    return Decoder(model, meta, UserDictionary(entries, simplify=meta["script"] == "simplified"))
+
+
+def _best(
+    decoder: Decoder, job_of: Any, confidence: bool, texts: list[str], offset: int = 0
+) -> list[Any]:
+    """The tokens of each text. Only the last of a batch can be long; it is then done in parts."""
+    if len(texts[-1]) > 2 * BATCH:
+        found: Rows[Any] = Rows()
+        for part in passages(texts[-1], BATCH):
+            found += _best(decoder, job_of, confidence, [part], offset)[0]
+            offset += len(part)
+        return [*(_best(decoder, job_of, confidence, texts[:-1]) if texts[1:] else ()), found]
+    job = job_of(decoder, whole := "\n".join(texts))
+    return _tokens(decoder, job, decoder.best(job, confidence), texts, whole, offset)
 
 
 def _tokens(
-    decoder: Decoder, job: Job, decoded: Decoded, texts: list[str], whole: str
-) -> list[list[Any]]:
+    decoder: Decoder, job: Job, decoded: Decoded, texts: list[str], whole: str, offset: int = 0
+) -> list[Any]:
     """The tokens of each text, in its own characters and offsets. `whole` is the texts as lines."""
-    starts, ends = job.text.original(decoded.starts), job.text.original(decoded.ends)
-    words = pieces(whole, starts, ends)
-    lines = offsets(lengths(texts) + 1)
-    bounds = starts.searchsorted(lines)
-    shift = np.repeat(lines[:-1], np.diff(bounds))
-    columns = [decoder.names[decoded.tags], starts - shift, ends - shift]
+    places = job.text.original(decoded.rows[:2])
+    starts, ends = places.tolist()
+    words = [whole[a:b] for a, b in zip(starts, ends, strict=True)]
+    bounds = [0, len(words)]
+    if len(texts) > 1 or offset:
+        lines = offsets(lengths(texts) + 1)
+        bounds = places[0].searchsorted(lines).tolist()
+        starts, ends = (places + offset - np.repeat(lines[:-1], np.diff(bounds))).tolist()
     kind: Any = Token
+    columns: list[Any] = [
+        words,
+        map(decoder.names.__getitem__, decoded.rows[2].tolist()),
+        starts,
+        ends,
+    ]
     if len(decoded.confidence):
-        kind, columns = ScoredToken, [*columns, decoded.confidence]
-    rows = zip(words, *(column.tolist() for column in columns), strict=True)
-    tokens = list(map(tuple.__new__, repeat(kind), rows))  # twice as fast as calling the class
-    return [tokens[a:b] for a, b in pairwise(bounds.tolist())]
+        kind, columns = ScoredToken, [*columns, decoded.confidence.tolist()]
+    found = map(
+        tuple.__new__, repeat(kind), zip(*columns, strict=True)
+    )  # twice as fast as calling the class
+    return [Rows(islice(found, b - a)) for a, b in pairwise(bounds)]

@@ -1,58 +1,31 @@
-"""The tagger's HMM in flat arrays, and how that goes into a model file.
-
-    P(words, tags) = Π P(t_i | s_{i-2}, s_{i-1}) · P(w_i | t_i, s_{i-1})
-
-A state s is a tag or, for a common word, that word with its tag. States 0..T-1 are the tags, and
-state T stands before and after each sentence. An entry is a known word with one of its tags.
-"""
+"""All that decoding needs, and how that goes into a model file."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any, NamedTuple, get_type_hints
 
-from markovtext.arrays import Floats, Ints
+import numpy as np
+
+from markovtext.store import Stored
 from markovtext.tagger.guesser import Guesser
 from markovtext.tagger.lexicon import Lexicon
-from markovtext.tagger.spelling import Spelling
+from markovtext.tagger.names import NO_NAMES, Names
+from markovtext.tagger.new_words import NewWords
+from markovtext.tagger.packing import Emissions, Entries, Transitions, by_entry
+from markovtext.tagger.tuning import Tuning
 from markovtext.text.hashing import Trie
 
 
-class Entries(NamedTuple):
-    """The entries of word w are first[w]:first[w + 1]."""
-
-    first: Ints
-    tag: Ints
-    state: Ints
-    score: Floats  # log P(word | tag)
-    doubt: Floats  # how far log P(tag | word) is behind that of the likeliest tag
-    shape: Ints  # (words,)
-
-
-class Transitions(NamedTuple):
-    """log P(next tag | context). A row also carries the emissions' back-off weights after its
-    last state, which saves a look-up for each arc."""
-
-    rows: Floats  # (contexts, T + 1); the row of a lone state has the state's number
-    after_tag: Ints  # (S, T) the row for a state and then a plain tag
-
-
-class Emissions(NamedTuple):
-    """log P(word | tag, previous state), less the back-off weights."""
-
-    keys: Ints  # entry · S + previous state + 1, for the pairs that the corpus has
-    values: Floats  # (slots, 2) the score, and beside it the transition row after that pair
-    by_shape: Floats  # (T + 1, T, shapes) added to log P(word | tag) where there is no key
-    tag_prior: Floats  # (T,) log P(tag), for Bayes' rule
-
-
 class Parameters(NamedTuple):
-    """All that decoding needs."""
+    """The tagger's HMM in flat arrays."""
 
     lexicon: Lexicon
     entries: Entries
     transitions: Transitions
     emissions: Emissions
     guesser: Guesser
-    spelling: Spelling
+    spelling: NewWords
+    names: Names
     figures: Trie  # the words with digits, as they were written: which of them count as known
 
 
@@ -73,3 +46,42 @@ def from_arrays(arrays: Mapping[str, Any], kind: Any = Parameters, prefix: str =
         else from_arrays(arrays, part, f"{prefix}{name}.")
         for name, part in get_type_hints(kind).items()
     )
+
+
+def migrated(stored: Stored) -> Stored:
+    """A tagger of format 1 as one of today's, which gives the same tags. It has no counts."""
+    if stored.format > 1:
+        return stored
+    arrays = dict(stored.arrays)
+    keys, values = arrays.pop("emissions.keys"), arrays.pop("emissions.values")
+    entry, before = np.divmod(keys[keys > 0] - 1, len(arrays["transitions.after_tag"]))
+    score, row = values[keys > 0].T
+    pairs = by_entry(entry, before, score, row, arrays["entries.score"])
+    arrays |= {
+        f"emissions.{name}": one for name, one in zip(Emissions._fields, pairs, strict=False)
+    }
+    words = len(arrays["lexicon.prior"])
+    arrays |= dict(named_arrays(NO_NAMES, "names.")) | {
+        "lexicon.stand_ins": np.append(arrays.pop("lexicon.emoji"), -1),
+        "guesser.coined": arrays["guesser.symbols"],
+        "lexicon.company": np.zeros(words, np.int64),
+        "lexicon.undisputed": np.zeros(words, np.bool_),
+        "lexicon.side_by_side": np.zeros(1, np.int64),
+    }
+    never = -1e9
+    tuning = Tuning(
+        trusted_listed=never,
+        trusted_guessed=never,
+        mixed_cost=0.0,
+        coined_share=0.0,
+        beam=-never,
+        new_cost=4.0,
+        jieba_bonus=0.5,
+        word_margin=10.0,
+        new_word_margin=6.0,
+        tag_margin=9.0,
+        guess_floor=0.02,
+        hopeless=42.0,
+        sharpness=0.8,
+    )
+    return Stored("tagger", stored.meta | {"tuning": asdict(tuning), "by_character": False}, arrays)

@@ -1,13 +1,17 @@
 """What the tagger returns, and the ways to write it down."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from markovtext.corpus.lists import UNIVERSAL_TAGS
 from markovtext.files import shipped
+from markovtext.sheets import csv_line
+from markovtext.text.boundaries import sentence_ends
+from markovtext.text.characters import plain
 
-FORMATS = ("text", "conllu")
+FORMATS = ("text", "conllu", "csv")
 
 
 class Token(NamedTuple):
@@ -29,6 +33,13 @@ class ScoredToken(NamedTuple):
     confidence: float
 
 
+class WrittenTagging(NamedTuple):
+    """A `Tagging`, as `tag` prints it."""
+
+    tokens: str
+    probability: float
+
+
 class Tagging(NamedTuple):
     """One of the n best ways to tag a text."""
 
@@ -36,14 +47,55 @@ class Tagging(NamedTuple):
     probability: float  # given the text
 
 
+Tokens = Sequence[Token | ScoredToken]
+
+
+@cache
+def _tag_table() -> list[list[str]]:
+    return [row.split("\t") for row in shipped("tags.tsv").read_text("utf-8").splitlines()[1:]]
+
+
 @cache
 def tag_names() -> dict[str, tuple[str, str]]:
     """The Chinese and the English name of each built-in tag and each universal one."""
-    rows = shipped("tags.tsv").read_text("utf-8").splitlines()[1:]
-    return {tag: (chinese, english) for tag, chinese, english in (r.split("\t") for r in rows)}
+    return {tag: (chinese, english) for tag, chinese, english, _ in _tag_table()}
 
 
-def inline(tokens: Sequence[Token | ScoredToken], explain: bool = False) -> str:
+@cache
+def _universal_tags() -> dict[str, tuple[str, dict[str, str]]]:
+    """For each tag: its universal one, and those of the words that differ."""
+    found = {}
+    for tag, _, _, rule in _tag_table():
+        usual, *others = rule.split(";")
+        found[tag] = (
+            usual,
+            {word: other for other, *words in map(str.split, others) for word in words},
+        )
+    return found
+
+
+def are_universal(tags: Sequence[str]) -> bool:
+    """Whether a tag set is UD's."""
+    return 2 * len(UNIVERSAL_TAGS.intersection(tags)) > len(tags)
+
+
+def has_universal(tags: Sequence[str]) -> bool:
+    """Whether a tag set is UD's, or the built-in one."""
+    return 2 * len(_universal_tags().keys() & tags) > len(tags)
+
+
+def universal(token: Token | ScoredToken) -> str:
+    """UD's tag for a token."""
+    usual, by_word = _universal_tags().get(token.tag, ("X", {}))
+    return by_word.get(token.word, usual)
+
+
+def in_universal(tokens: Tokens) -> Tokens:
+    """The tokens with UD's tags."""
+    return [token._replace(tag=universal(token)) for token in tokens]
+
+
+def inline(tokens: Tokens, explain: bool = False) -> str:
     """word/tag text, with the tag's names and the confidence in brackets."""
     if not explain and not (tokens and isinstance(tokens[0], ScoredToken)):
         return " ".join([f"{token[0]}/{token[1]}" for token in tokens])
@@ -56,21 +108,81 @@ def inline(tokens: Sequence[Token | ScoredToken], explain: bool = False) -> str:
     return " ".join(parts)
 
 
-def written(text: str, tokens: Sequence[Token | ScoredToken], format: str, explain: bool) -> str:
-    """The tokens of a text in one of `FORMATS`."""
-    return conllu(text, tokens, explain) if format == "conllu" else inline(tokens, explain)
+class Writer:
+    """Writes the lines of one file in one of `FORMATS`, for a model with these tags."""
+
+    def __init__(
+        self,
+        format: str,
+        tags: Sequence[str],
+        explain: bool,
+        wants_universal: bool,
+        confidence: bool,
+    ) -> None:
+        self._format, self._explain, self._universal = format, explain, wants_universal
+        self._own_are_universal, self._lines, self._sentences = are_universal(tags), 0, 0
+        self._columns = [
+            "line",
+            "word",
+            "tag",
+            "start",
+            "end",
+            *["confidence"] * confidence,
+            *["name"] * explain,
+        ]
+
+    def header(self) -> str:
+        """What comes before the first line."""
+        return "\ufeff" + csv_line(self._columns) + "\n" if self._format == "csv" else ""
+
+    def written(self, text: str, tokens: Tokens, comment: str = "", new_line: bool = True) -> str:
+        """One text. In `text` form it has no line end; in the others each row has one."""
+        self._lines += new_line
+        if self._format == "conllu":
+            return "".join(
+                self._conllu(text, sentence, comment) for sentence in _sentences(text, tokens)
+            )
+        tokens = in_universal(tokens) if self._universal else tokens
+        if self._format == "text":
+            return inline(tokens, self._explain)
+        names = tag_names()
+        return "".join(
+            csv_line([self._lines, *token, *[names.get(token.tag, ("",))[0]] * self._explain])
+            + "\n"
+            for token in tokens
+        )
+
+    def _conllu(self, text: str, tokens: Tokens, comment: str) -> str:
+        """One sentence, with its blank line. A model's tags all go in one column."""
+        self._sentences += 1
+        whole = " ".join(text[tokens[0].start : tokens[-1].end].split())
+        lines = [
+            f"# sent_id = {self._sentences}",
+            *[f"# {comment}"] * bool(comment),
+            f"# text = {whole}",
+        ]
+        for number, token in enumerate(tokens, 1):
+            notes = ["SpaceAfter=No"] if text[token.end : token.end + 1].strip() else []
+            if isinstance(token, ScoredToken):
+                notes.append(f"Confidence={token.confidence:.3f}")
+            if self._explain and token.tag in tag_names():
+                notes.append(f"TagName={tag_names()[token.tag][0]}")
+            tags = (
+                (token.tag, "_")
+                if self._own_are_universal
+                else (universal(token) if self._universal else "_", token.tag)
+            )
+            word, misc = " ".join(token.word.split()), "|".join(notes) or "_"
+            lines.append("\t".join([str(number), word, "_", *tags, "_", "_", "_", "_", misc]))
+        return "\n".join(lines) + "\n\n"
 
 
-def conllu(text: str, tokens: Sequence[Token | ScoredToken], explain: bool = False) -> str:
-    """One sentence of CoNLL-U, with its blank line. Universal tags go in UPOS, others in XPOS."""
-    lines = [f"# text = {' '.join(text.split())}"]
-    for number, token in enumerate(tokens, 1):
-        notes = ["SpaceAfter=No"] if text[token.end : token.end + 1].strip() else []
-        if isinstance(token, ScoredToken):
-            notes.append(f"Confidence={token.confidence:.3f}")
-        if explain and token.tag in tag_names():
-            notes.append(f"TagName={tag_names()[token.tag][0]}")
-        tags = (token.tag, "_") if token.tag in UNIVERSAL_TAGS else ("_", token.tag)
-        word, misc = " ".join(token.word.split()), "|".join(notes) or "_"
-        lines.append("\t".join([str(number), word, "_", *tags, "_", "_", "_", "_", misc]))
-    return "\n".join(lines) + "\n\n"
+def _sentences(text: str, tokens: Tokens) -> Iterator[Tokens]:
+    seen = plain(text)
+    ends = {int(seen.original(end)) for end in sentence_ends(seen.text)}  # type: ignore[arg-type]
+    bounds = [
+        i
+        for i, (a, b) in enumerate(pairwise(tokens), 1)
+        if a.end in ends or "\n" in text[a.end : b.start]
+    ]
+    return (tokens[a:b] for a, b in pairwise([0, *bounds, len(tokens)]) if a < b)

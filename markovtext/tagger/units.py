@@ -1,95 +1,111 @@
 """Text as units: the smallest stretches that a word can be made of."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Bools, Ints, lengths, offsets
+from markovtext.arrays import Bools, Int8s, Int16s, Int32s, Int64s, Ints
 from markovtext.text import boundaries
-from markovtext.text.characters import DIGIT, Plain, plain, text_of
-from markovtext.text.hashing import Spans
+from markovtext.text.characters import DIGIT, Plain, plain, simplified, text_of
 
 _LONGEST_SENTENCE = 1024  # units; a longer one is decoded in parts
+_NO_ENTRIES = np.empty(0, np.int32)
 
 
 class Units(NamedTuple):
     """For each unit: its characters, and how it stands to its neighbours."""
 
-    starts: Ints
-    ends: Ints
-    opens: Bools  # it begins a sentence
-    joins: Bools  # a word may go on from it into the next
-    entry: Ints  # the user dictionary's entry that it is, or -1
+    starts: Int64s
+    ends: Int64s
+    opens: Bools  # it begins a sentence; and one more, for the end
+    entry: Int32s = _NO_ENTRIES  # the user dictionary's entry that it is, or -1; or empty
 
     def part(self, begin: int, end: int) -> "Units":
         """Some of the units."""
-        return Units(*(column[begin:end] for column in self))
+        return Units(
+            self.starts[begin:end],
+            self.ends[begin:end],
+            self.opens[begin : end + 1],
+            self.entry[begin:end],
+        )
 
 
-class Spelled(NamedTuple):
-    """Characters as the lexicon has them: every digit is 0, so that 2024年 is 1998年."""
+class Characters(NamedTuple):
+    """Text as the lexicon has it: every digit is 0, so that 2024年 is 1998年."""
 
-    codes: Ints
-    kinds: Ints
+    codes: Int32s
+    kinds: Int16s
 
 
-def spelled(text: Plain) -> Spelled:
+def folded(text: Plain) -> Characters:
     """The text's characters, for looking words up."""
-    return Spelled(np.where(text.kinds == DIGIT, np.int32(ord("0")), text.codes), text.kinds)
+    if not text.present & DIGIT:
+        return Characters(text.codes, text.kinds)
+    return Characters(np.where(text.kinds == DIGIT, np.int32(ord("0")), text.codes), text.kinds)
 
 
-def atom_cuts(text: Plain) -> Ints:
-    """A cut before every character, except inside numbers, Latin words, URLs and emoji."""
-    cuts = np.full(len(text.codes) + 1, boundaries.WORD, np.int8)
-    boundaries.keep_whole(text, cuts, boundaries.ATOMS)
-    return cuts
+def door(text: str, simplify: bool, lossless: bool = False) -> Plain:
+    """The text as a tagger sees it."""
+    seen = plain(text, True, lossless)
+    return simplified(seen, variants=True) if simplify else seen
 
 
-def units_between(text: Plain, cuts: Ints, hints: Ints | None) -> Units:
-    """The units that the cuts leave. With `hints`, which is jieba's cut, they may join up."""
+def joins(units: Units, unit: int) -> bool:
+    """Whether a word may go on from this unit into the next."""
+    if (
+        unit + 1 == len(units.starts)
+        or units.opens[unit + 1]
+        or units.ends[unit] != units.starts[unit + 1]
+    ):
+        return False
+    return not len(units.entry) or bool(units.entry[unit] < 0 and units.entry[unit + 1] < 0)
+
+
+def units_between(text: Plain, cuts: Int8s, hints: Int8s | None = None) -> Units:
+    """The units that the cuts leave. `hints` is jieba's cut."""
     (starts, ends, _), opens = boundaries.words_between(text, cuts)
-    opens, joins = opens[:-1], np.zeros(len(starts), np.bool_)
     _break_long_sentences(opens, starts, hints)
-    if hints is not None:
-        joins[:-1] = (ends[:-1] == starts[1:]) & ~opens[1:]
-    return Units(starts, ends, opens, joins, np.full(len(starts), -1, np.int32))
+    return Units(starts, ends, opens)
 
 
-def given_units(text: Plain, starts: Ints, ends: Ints, firsts: Ints) -> Units:
+def given_units(last_characters: str, starts: Int64s, ends: Int64s, firsts: list[int]) -> Units:
     """Words that are cut already. Sentences begin at `firsts`, and after their own full stops."""
     opens = np.zeros(len(starts) + 1, np.bool_)
-    opens[firsts] = True
-    last_characters = text_of(np.append(text.codes, np.int32(32))[ends - 1])
-    for begin, end in zip(firsts.tolist(), [*firsts[1:].tolist(), len(starts)], strict=False):
+    for begin, end in zip(firsts, [*firsts[1:], len(starts)], strict=False):
+        opens[begin] = True
         for stop in boundaries.sentence_ends(last_characters[begin:end]):
             opens[begin + stop] = True
-    _break_long_sentences(opens[:-1], starts, None)
-    joins, entry = np.zeros(len(starts), np.bool_), np.full(len(starts), -1, np.int32)
-    return Units(starts, ends, opens[:-1], joins, entry)
+    _break_long_sentences(opens, starts, None)
+    return Units(starts, ends, opens)
+
+
+def last_characters(text: Plain, ends: Ints) -> str:
+    """One for each word."""
+    return text_of(text.codes.take(ends - 1, mode="clip")) if len(text.codes) else " " * len(ends)
 
 
 def sentences_as_units(sentences: Sequence[Sequence[str]], simplify: bool) -> tuple[Plain, Units]:
     """Lists of words, as one text with a unit for each word."""
-    text = plain("".join("".join(words) + "\n" for words in sentences), simplify=simplify)
-    sizes, widths = lengths(sentences), lengths(chain.from_iterable(sentences))
-    ends = np.cumsum(widths) + np.repeat(np.arange(len(sizes)), sizes)
+    text = door("\n".join(map("".join, sentences)), simplify)
+    firsts = [0, *accumulate(map(len, sentences))]
+    widths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64, firsts[-1])
+    ends = widths.cumsum()
+    if len(sentences) > 1:
+        ends += np.repeat(np.arange(len(sentences)), np.diff(firsts))
     starts = ends - widths
     if text.origin is not None:
-        starts, ends = text.origin.searchsorted(starts), text.origin.searchsorted(ends)
-    return text, given_units(text, starts, ends, offsets(sizes)[:-1])
+        starts, ends = (
+            text.origin.searchsorted(at).clip(max=len(text.codes)) for at in (starts, ends)
+        )
+    return text, given_units(last_characters(text, ends), starts, ends, firsts[:-1])
 
 
-def spans(units: Units, codes: Ints) -> Spans:
-    """The units as words to look up."""
-    return Spans(units.starts, units.ends, codes)
-
-
-def _break_long_sentences(opens: Bools, starts: Ints, hints: Ints | None) -> None:
-    if len(opens) <= _LONGEST_SENTENCE:
+def _break_long_sentences(opens: Bools, starts: Ints, hints: Int8s | None) -> None:
+    if len(starts) <= _LONGEST_SENTENCE:
         return
-    bounds = np.append(np.flatnonzero(opens), len(opens))
+    bounds = np.append(np.flatnonzero(opens[:-1]), len(starts))
     for i in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE):
         for at in range(bounds[i] + _LONGEST_SENTENCE, bounds[i + 1] - 32, _LONGEST_SENTENCE):
             opens[at + (0 if hints is None else hints[starts[at : at + 32]].argmax())] = True

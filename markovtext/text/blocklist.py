@@ -1,29 +1,32 @@
 """Words that must not be offered or generated."""
 
 from collections.abc import Iterable
+from functools import cache
 
-from markovtext.text.characters import DIGIT, LETTER, composed, kind_of, plain
+from markovtext.text.characters import DIGIT, HAN, LETTER, TRADITIONAL, composed, kind_of, plain
+from markovtext.text.script import commonest_variant
 
 
 class Blocklist:
     """A Chinese entry is blocked wherever it occurs, even inside a word or across two; a Latin
     entry only as a whole word. Width, case and script make no difference."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], besides: "Blocklist | None" = None) -> None:
+        self._besides = besides
         self._words = {_folded(word.strip()) for word in words} - {""}
         self._lengths = sorted({len(word) for word in self._words})
         self._initials = {word[0] for word in self._words}
 
+    def __bool__(self) -> bool:
+        return bool(self._words or self._besides)
+
     def blocks(self, added: str, before: str = "", after: str = "") -> bool:
         """Whether putting `added` between two texts would make an entry."""
+        if self._besides and self._besides.blocks(added, before, after):
+            return True
         reach = max(self._lengths, default=0) + 1
         before, added, after = _folded(before[-reach:]), _folded(added), _folded(after[:reach])
         return self._found(before + added + after, len(before), len(before) + len(added))
-
-    def blocked_among(self, words: list[str]) -> list[int]:
-        """The indices of the words that hold an entry."""
-        folded = _folded("\n".join(words)).split("\n")
-        return [i for i, word in enumerate(folded) if self._found(word, 0, len(word))]
 
     def _found(self, text: str, begin: int, stop: int) -> bool:
         """Whether an entry overlaps `text[begin:stop]`."""
@@ -37,7 +40,14 @@ class Blocklist:
 
 
 def _folded(text: str) -> str:
-    return plain(composed(text), simplify=True).text.casefold()
+    """Character by character, since a word must be found whatever stands around it."""
+    return "".join(map(_folded_character, composed(text)))
+
+
+@cache
+def _folded_character(character: str) -> str:
+    seen = plain(character).text.casefold()
+    return commonest_variant(seen) if seen and kind_of(seen[0]) & (HAN | TRADITIONAL) else seen
 
 
 def _may_cut(text: str, at: int) -> bool:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from markovtext.arrays import Bools, Ints
+from markovtext.arrays import Bools, Int8s, Ints
 from markovtext.kernels import kernel
-from markovtext.text.characters import DIGIT, EMOJI, JOINER, LETTER, MARK, SPACE, Plain
-from markovtext.text.hashing import Spans
+from markovtext.text.characters import DIGIT, EMOJI, JOINER, LETTER, MARK, SPACE, Plain, text_of
+from markovtext.text.hashing import Strings
 
 WORD, SENTENCE = 1, 2
 
@@ -37,6 +37,13 @@ URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}", re.ASCII | re.IGNORECASE
 _DOMAIN_END = re.compile(r"\.(?:com|cn|org|net|edu|gov|io)\b", re.ASCII)
 _DOMAIN = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}(?:/{_PATH})?", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII)
+_THREE_DIGITS = re.compile("[0-9][0-9]{2}[-0-9 ][-0-9 ][-0-9 ]")
+_LONG_NUMBER = re.compile(
+    r"[0-9](?<![0-9]{2})(?:(?:[0-9]*+[-.][0-9])?[0-9]{6,}+(?:[Xx](?![A-Za-z]))?"
+    r"|[0-9]{2,3}+(?:[- ][0-9]{3,4}+){2,}+(?![0-9]))"  # written in groups: 138-1234-5678
+)
+SURE_SENTENCE_END = re.compile(r"\n|[。！？](?=\w)|(?<=[a-z]{5})[.!?] (?=[A-Z])")
+_PAUSE = re.compile(r"\s|[，；、](?=[^\W\d])")
 _STOP, _COMMA, _COLON, _SLASH, _PERCENT, _PER_MILLE, _APOSTROPHE, _CURLY = map(ord, ".,:/%‰'’")
 _FLAG_LETTERS = 0x1F1E6
 
@@ -61,19 +68,57 @@ def mark_sentences(text: Plain, cuts: Ints) -> None:
         cuts[end] = cuts[end] and SENTENCE
 
 
-def has_url(text: str) -> bool:
-    """A quick test that spares most texts the search for `URL`."""
-    return "://" in text or "www." in text or "WWW." in text
+def _may_have_url(text: str) -> bool:
+    return "://" in text or "w." in text or "W." in text
+
+
+def without_addresses(text: Plain) -> Plain:
+    """The text with spaces in place of URLs, e-mail addresses and long numbers, such as those of
+    telephones and identity cards. They are no words, and a model must not give them away."""
+    if not text.present & (LETTER | DIGIT):
+        return text
+    found = [
+        match.span()
+        for pattern, possible in (
+            (URL, _may_have_url(text.text)),
+            (_EMAIL, "@" in text.text),
+            (_LONG_NUMBER, _THREE_DIGITS.search(text.text)),
+        )
+        if possible
+        for match in pattern.finditer(text.text)
+    ]
+    for start, end in found:
+        text.codes[start:end], text.kinds[start:end] = 32, SPACE
+    return text._replace(text=text_of(text.codes)) if found else text
+
+
+def passages(line: str, size: int) -> Iterator[str]:
+    """A long line in parts of `size` characters or a little more, which add up to it. A part ends
+    with a sentence if one ends near, or else with a clause or a word."""
+    start = 0
+    while len(line) - start > 2 * size:
+        near = (start + size, start + 2 * size)
+        match = SURE_SENTENCE_END.search(line, *near) or _PAUSE.search(line, *near)
+        yield line[start : (start := match.end() if match else near[0])]
+    yield line[start:]
+
+
+def finest_cuts(text: Plain, level: int = ATOMS) -> Int8s:
+    """A cut before every character, except inside what `level` keeps whole."""
+    cuts = np.empty(len(text.codes) + 1, np.int8)
+    cuts.fill(WORD)
+    keep_whole(text, cuts, level)
+    return cuts
 
 
 def keep_whole(text: Plain, cuts: Ints, level: int) -> None:
     """Take out the cuts that fall inside what `level` keeps whole."""
-    if text.present & (MARK | JOINER | EMOJI | LETTER) or level == ATOMS:
+    if text.present & (MARK | JOINER | EMOJI | LETTER | DIGIT * (level == ATOMS)):
         _glue(text.codes, text.kinds, level, cuts)
-    if level == ATOMS:
+    if level == ATOMS and text.present & (LETTER | DIGIT):
         for pattern, present in (
             (_DOMAIN, _DOMAIN_END.search(text.text)),
-            (URL, has_url(text.text)),
+            (URL, _may_have_url(text.text)),
             (_EMAIL, "@" in text.text),
         ):
             for match in pattern.finditer(text.text) if present else ():
@@ -81,7 +126,7 @@ def keep_whole(text: Plain, cuts: Ints, level: int) -> None:
                 cuts[match.start() + 1 : match.end()] = 0
 
 
-def words_between(text: Plain, cuts: Ints) -> tuple[Spans, Bools]:
+def words_between(text: Plain, cuts: Ints) -> tuple[Strings, Bools]:
     """The words that the cuts and the white space leave, and which of them open a sentence.
 
     The flags have one more at the end, for a word that would come next.
@@ -90,7 +135,7 @@ def words_between(text: Plain, cuts: Ints) -> tuple[Spans, Bools]:
     starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
     opens = np.empty(room, np.bool_)
     count = _split(text.codes, text.kinds, cuts, starts, ends, opens)
-    return Spans(starts[:count], ends[:count], text.codes), opens[: count + 1]
+    return Strings(starts[:count], ends[:count], text.codes), opens[: count + 1]
 
 
 @kernel(cost=0.6)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Ints
+from markovtext.arrays import Int16s, Int32s, Int64s, Ints
 from markovtext.kernels import kernel
 from markovtext.text import script
 
@@ -23,10 +23,11 @@ MARK = 1 << 8  # belongs to the character before it: accents, variation selector
 JOINER = 1 << 9  # U+200C and U+200D
 EMOJI = 1 << 10
 PUNCTUATION = 1 << 11  # and all other symbols
-_UNSEEN = 1 << 12
+SIMPLIFIED = 1 << 12  # Han that traditional text does not use
+_UNSEEN = 1 << 13
 
 LETTER = LOWER | UPPER
-CHINESE = HAN | TRADITIONAL | NUMERAL
+CHINESE = HAN | TRADITIONAL | SIMPLIFIED | NUMERAL
 WORDLIKE = CHINESE | LETTER | DIGIT
 
 _NUMERALS = "〇○零一二三四五六七八九十百千万亿两廿卅"
@@ -42,17 +43,17 @@ class Plain(NamedTuple):
     """Text as a model sees it. All white space is " " or "\\n", and nothing is invisible."""
 
     text: str
-    codes: Ints
-    kinds: Ints
+    codes: Int32s
+    kinds: Int16s
     present: int  # the kinds that occur
-    origin: Ints | None  # where each character, and then the end, lies in the user's text
+    origin: Int64s | None  # where each character, and then the end, lies in the user's text
 
     def original(self, positions: Ints) -> Ints:
         """Offsets into the user's text. What was dropped goes with the word that it touches."""
         return positions if self.origin is None else self.origin[positions]
 
 
-def code_points(text: str) -> Ints:
+def code_points(text: str) -> Int32s:
     """The text as a read-only int32 array."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
@@ -67,37 +68,52 @@ def pieces(text: str, starts: Ints, ends: Ints) -> list[str]:
     return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-def plain(text: str, fold: bool = True, simplify: bool = False, lossless: bool = False) -> Plain:
+def plain(text: str, fold: bool = True, lossless: bool = False, solid: str = "") -> Plain:
     """Drop what is invisible, and change other characters one for one, so that offsets hold.
 
     With `lossless`, invisible characters that no word is there to take stay, as a symbol.
+    The characters of `solid` do not count as white space.
     """
     source = code_points(text)
     codes, kinds = np.empty(len(source), np.int32), np.empty(len(source), np.int16)
     while (present := _scan(source, _table(), fold, codes, kinds)) & _UNSEEN:
         _classify(source[kinds == _UNSEEN])
-    origin = None
-    if present & (INVISIBLE | JOINER):
-        # A joiner means something only inside an emoji or a script such as Persian.
-        joins = np.append(False, (kinds[:-1] & (EMOJI | MARK | LETTER) > 0) & (codes[:-1] > 0x5FF))
-        kept = (kinds != INVISIBLE) & ((kinds != JOINER) | joins)
-        space = np.concatenate([[True], kinds == SPACE, [True]])
-        if lossless:
-            solid = np.flatnonzero(np.concatenate([[True], kept, [True]]))
-            alone = solid[:-1][(np.diff(solid) > 1) & space[solid[:-1]] & space[solid[1:]]]
-            codes[alone], kinds[alone], kept[alone] = 0xFFFD, PUNCTUATION, True
-        origin = np.flatnonzero(np.append(kept, True))
-        before = np.append(0, origin[:-1] + 1)
-        origin = np.where(space[before], before, origin)
-        codes, kinds = codes[kept], kinds[kept]
-    text = text_of(codes)
-    if simplify and present & TRADITIONAL:
-        lines = text.split("\n")
-        for line in set(np.cumsum(codes == 10)[kinds == TRADITIONAL].tolist()):
-            lines[line] = script.simplified(lines[line])
-        converted = plain("\n".join(lines), fold)
-        return converted._replace(present=converted.present | TRADITIONAL, origin=origin)
-    return Plain(text, codes, kinds, present, origin)
+    for code in map(ord, solid):
+        codes[source == code], kinds[source == code] = code, PUNCTUATION
+    if not present & (INVISIBLE | JOINER):
+        return Plain(text_of(codes), codes, kinds, present, None)
+    # A joiner means something only inside an emoji or a script such as Persian.
+    joins = np.append(False, (kinds[:-1] & (EMOJI | MARK | LETTER) > 0) & (codes[:-1] > 0x5FF))
+    kept = (kinds != INVISIBLE) & ((kinds != JOINER) | joins)
+    space = np.concatenate([[True], kinds == SPACE, [True]])
+    if lossless:
+        firm = np.flatnonzero(np.concatenate([[True], kept, [True]]))
+        alone = firm[:-1][(np.diff(firm) > 1) & space[firm[:-1]] & space[firm[1:]]]
+        codes[alone], kinds[alone], kept[alone] = 0xFFFD, PUNCTUATION, True
+    origin = np.flatnonzero(np.append(kept, True))
+    before = np.append(0, origin[:-1] + 1)
+    codes, kinds = codes[kept], kinds[kept]
+    return Plain(text_of(codes), codes, kinds, present, np.where(space[before], before, origin))
+
+
+def is_traditional(kinds: Int16s) -> bool:
+    """Whether characters of these kinds give more evidence of that script than of the other."""
+    return bool(np.count_nonzero(kinds == TRADITIONAL) > np.count_nonzero(kinds == SIMPLIFIED))
+
+
+def simplified(text: Plain, variants: bool = False) -> Plain:
+    """The text with each traditional line converted. With `variants`, a traditional character in
+    any other line is converted too, as 崑 in 崑山的效果显著, and nothing around it."""
+    if not text.present & TRADITIONAL:
+        return text
+    breaks = np.concatenate([[-1], np.flatnonzero(text.codes == 10), [len(text.codes)]])
+    codes = text.codes.copy()
+    for line in np.unique(breaks.searchsorted(np.flatnonzero(text.kinds == TRADITIONAL))).tolist():
+        part = slice(breaks[line - 1] + 1, breaks[line])
+        changing = is_traditional(text.kinds[part]) | (variants & (text.kinds[part] == TRADITIONAL))
+        np.copyto(codes[part], code_points(script.simplified(text.text[part])), where=changing)
+    converted = plain(text_of(codes), fold=False)
+    return converted._replace(origin=text.origin)
 
 
 def composed(text: str) -> str:
@@ -136,7 +152,9 @@ def kind_of(character: str) -> int:
     if category[0] != "L" and not 0x20000 <= code <= 0x3FFFF:
         return PUNCTUATION
     if unicodedata.name(character, "CJK").startswith(_UNSPACED):
-        return TRADITIONAL if script.is_traditional(character) else HAN
+        if script.is_traditional(character):
+            return TRADITIONAL
+        return SIMPLIFIED if script.is_simplified(character) else HAN
     return UPPER if character.isupper() else LOWER
 
 
@@ -151,7 +169,8 @@ def _classify(codes: Ints) -> None:
     table, met = _table(), np.zeros(0x110000, np.bool_)
     met[codes] = True
     for code in np.flatnonzero(met).tolist():
-        folded = _NARROW.get(code, code)
+        twin = composed(chr(code))  # Unicode has some characters twice, as U+F90A is 金
+        folded = _NARROW.get(code) or (ord(twin) if len(twin) == 1 else code)
         kind = kind_of(chr(folded))
         if kind == SPACE:
             folded = 10 if chr(code) in LINE_ENDS else 32

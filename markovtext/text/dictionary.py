@@ -7,12 +7,15 @@ import numpy as np
 
 from markovtext.arrays import Ints
 from markovtext.kernels import kernel
-from markovtext.text.boundaries import ATOMS, WORD, keep_whole
-from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain
-from markovtext.text.hashing import ROOT, Spans, Trie, descend, number_words, spans_of
+from markovtext.text.boundaries import WORD, finest_cuts
+from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain, simplified
+from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
 
 Entries = Mapping[str, str | None] | Iterable[str]
 """Words with their tags (None lets the model pick), or words alone."""
+
+NEVER_WHOLE = "<never whole>"
+"""In place of a tag: the entry is no word. jieba's dictionaries say so by a frequency of 0."""
 
 # An entry yields to a known word that it would split, if it is no longer than this:
 _SHORT_ACROSS = 2  # 和尚 in 和 尚未
@@ -30,12 +33,14 @@ class UserDictionary:
     def __init__(self, entries: Entries = (), fold: bool = True, simplify: bool = False) -> None:
         given = entries_of(entries)
         lines = "\n".join(" ".join(composed(word).split()) for word in given)
-        words = plain(lines, fold, simplify).text.split("\n") if given else []
+        seen = plain(lines, fold)
+        words = (simplified(seen) if simplify else seen).text.split("\n") if given else []
         tags = dict(zip(map(str.strip, words), given.values(), strict=True))
         self.tags = {word: tags[word] for word in sorted(tags) if word}
         self.words = list(self.tags)
-        written = plain(lines, fold).text.split("\n") if given and simplify else words
-        self.spellings = {a: b for a, b in zip(words, written, strict=True) if a != b}
+        self.whole = [word for word, tag in self.tags.items() if tag != NEVER_WHOLE]
+        written = seen.text.split("\n") if given else []
+        self.as_given = {a: b for a, b in zip(words, written, strict=True) if a != b}
         """The entries that were simplified, as they were given."""
 
     def __bool__(self) -> bool:
@@ -44,19 +49,17 @@ class UserDictionary:
     @cached_property
     def trie(self) -> Trie:
         """Numbers the entries as `words` does."""
-        return number_words(spans_of(self.words))[0]
+        return number_words(strings_of(self.words))[0]
 
     def matches(
-        self, text: Plain, usual_words: Callable[[], Spans], is_known: Callable[[str], object]
+        self, text: Plain, usual_words: Callable[[], Strings], is_known: Callable[[str], object]
     ) -> Iterator[tuple[int, int, int]]:
         """(start, end, entry) of each use, leftmost and longest first.
 
         `usual_words` gives the cut of the text without the dictionary.
         """
-        cuts = np.full(len(text.codes) + 1, WORD, np.int8)
-        keep_whole(text, cuts, ATOMS)
         found = np.full(len(text.codes), -1, np.int32)
-        _longest_entries(text.codes, cuts, self.trie, found)
+        _longest_entries(text.codes, finest_cuts(text), self.trie, found)
         starts = np.flatnonzero(found >= 0)
         if not len(starts):
             return
@@ -72,9 +75,25 @@ class UserDictionary:
             short = end - start <= (_SHORT_INSIDE if head == tail else _SHORT_ACROSS)
             around = [(words.starts[i], words.ends[i]) for i in (head, tail)]
             torn = (text.text[a:b] for a, b in around if done <= a < start or b > end)
-            if not (short and any(map(is_known, torn))):
+            if self.tags[self.words[found[start]]] == NEVER_WHOLE:
+                if head == tail and around[0] == (start, end):
+                    yield start, end, int(found[start])
+            elif not (short and any(map(is_known, torn))):
                 done = end
                 yield start, end, int(found[start])
+
+    def parts(
+        self, entry: int, start: int, end: int, is_known: Callable[[str], object]
+    ) -> list[tuple[int, int]]:
+        """The words that a use of an entry makes: itself or, if it is never whole, the two halves
+        that leave the most in known words."""
+        word = self.words[entry]
+        if self.tags[word] != NEVER_WHOLE or len(word) == 1:
+            return [(start, end)]
+        halves = [(word[:i], word[i:]) for i in range(1, len(word))]
+        sizes = [sum(len(half) for half in two if half[1:] and is_known(half)) for two in halves]
+        middle = start + 1 + sizes.index(max(sizes))
+        return [(start, middle), (middle, end)]
 
 
 def impose(text: Plain, cuts: Ints, start: int, end: int) -> None:

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-from typing import NamedTuple
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Ints, lengths
+from markovtext.arrays import Int8s, lengths
+from markovtext.files import installed
 from markovtext.text.boundaries import WORD
 
 _PART = 1 << 14  # characters: the words of so many stay in the cache, and hold the GIL only briefly
@@ -21,7 +22,7 @@ class Engine(NamedTuple):
     cut: Callable[[str], list[str]]
     knows: Callable[[str], object]
 
-    def cuts(self, text: str) -> Ints:
+    def cuts(self, text: str) -> Int8s:
         """The cut, in the form that `boundaries` describes."""
         cuts = np.zeros(len(text) + 1, np.int8)
         cuts[0], start = WORD, 0
@@ -36,9 +37,8 @@ class Engine(NamedTuple):
 def engine(name: str = "jieba") -> Engine:
     """The Rust port ("jieba") or the original ("jieba-py")."""
     if name == "jieba":
-        import rjieba
-
-        return Engine(rjieba.cut, rjieba.has_word)
+        own = _rust_module().Jieba()  # a host program may add words to the package's instance
+        return Engine(own.cut, own.has_word)
     with warnings.catch_warnings(action="ignore"):
         import jieba
     # Filling it by hand avoids the logging, and the cache in the shared temporary folder.
@@ -49,9 +49,17 @@ def engine(name: str = "jieba") -> Engine:
     return Engine(original.lcut, original.FREQ.get)
 
 
+def _rust_module() -> Any:
+    """`rjieba.rjieba` without its package, which would spend 0.2 s on an instance of its own."""
+    spec = PathFinder.find_spec("rjieba.rjieba", [str(installed("rjieba"))])
+    assert spec
+    assert spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def dictionary() -> tuple[list[str], list[str], list[str]]:
     """The columns of jieba's dictionary: word, frequency and part of speech."""
-    spec = find_spec("jieba")  # found, not imported, which is slow
-    assert spec is not None
-    fields = Path(str(spec.origin)).with_name("dict.txt").read_text("utf-8").split()
+    fields = (installed("jieba") / "dict.txt").read_text("utf-8").split()
     return fields[0::3], fields[1::3], fields[2::3]

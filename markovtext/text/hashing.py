@@ -5,68 +5,70 @@ same index in other arrays.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from markovtext.arrays import Ints, lengths, offsets
-from markovtext.kernels import kernel, prefetch
+from markovtext.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
+from markovtext.kernels import kernel
 from markovtext.text.characters import code_points, pieces, text_of
 
+Value = TypeVar("Value", bound=np.generic)
 ROOT = 2**31 - 1
-AHEAD = 12  # how many look-ups before its own a key is expected
-_GOLDEN = -0x61C8864680B583EB  # 2**64 / φ as a signed number
+_GOLDEN_HIGH, _GOLDEN_LOW = -0x61C88647, 0x7F4A7C15  # the halves of 2**64 / φ
+_HALF = 0xFFFFFFFF
 
 
-class Spans(NamedTuple):
+class Strings(NamedTuple):
     """Words, as stretches of an array of code points."""
 
-    starts: Ints
-    ends: Ints
-    codes: Ints
+    starts: Int64s
+    ends: Int64s
+    codes: Int32s
 
-    def chosen(self, which: Ints | slice) -> "Spans":
+    def chosen(self, which: Ints | Bools | slice) -> "Strings":
         """Some of the words."""
-        return Spans(self.starts[which], self.ends[which], self.codes)
+        return Strings(self.starts[which], self.ends[which], self.codes)
 
-    def strings(self) -> list[str]:
-        """The inverse of `spans_of`."""
+    def tolist(self) -> list[str]:
+        """The inverse of `strings_of`."""
         return pieces(text_of(self.codes), self.starts, self.ends)
 
 
 class Trie(NamedTuple):
     """Numbered words. A node is the slot of the key (its parent, its last character)."""
 
-    keys: Ints
-    numbers: Ints  # of the word that ends at a node, plus 1; 0 where none does
+    keys: Int64s
+    numbers: Int32s  # of the word that ends at a node, plus 1; 0 where none does
 
 
-def spans_of(words: Sequence[str]) -> Spans:
+def strings_of(words: Sequence[str]) -> Strings:
     """Lay words end to end."""
     bounds = offsets(lengths(words))
-    return Spans(bounds[:-1], bounds[1:], code_points("".join(words)).copy())
+    return Strings(bounds[:-1], bounds[1:], code_points("".join(words)).copy())
 
 
-def number_words(spans: Spans) -> tuple[Trie, Ints, Ints]:
+def number_words(words: Strings) -> tuple[Trie, Ints, Ints]:
     """Number the distinct words, none empty, as they come.
 
     Returns their trie, the number of each span, and the first span of each number.
     """
-    size = len(spans.codes) * 5 // 4 + 16
+    size = len(words.codes) * 5 // 4 + 16
     trie = Trie(np.zeros(size, np.int64), np.zeros(size, np.int32))
-    numbers, firsts = np.empty(len(spans.starts), np.int32), np.empty(len(spans.starts), np.int32)
-    distinct = _insert_words(numbers, spans, trie, firsts)
+    numbers, firsts = np.empty(len(words.starts), np.int32), np.empty(len(words.starts), np.int32)
+    distinct = _insert_words(numbers, words, trie, firsts)
     return trie, numbers, firsts[:distinct]
 
 
-def look_up(trie: Trie, spans: Spans) -> Ints:
+def look_up(trie: Trie, words: Strings) -> Int32s:
     """The number of each word, or -1."""
-    numbers = np.empty(len(spans.starts), np.int32)
-    _look_up(numbers, spans, trie)
+    numbers = np.empty(len(words.starts), np.int32)
+    _look_up(numbers, words, trie)
     return numbers
 
 
-def table_of(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
+def hash_table(keys: Ints, values: NDArray[Value]) -> tuple[Int64s, NDArray[Value]]:
     """A table of distinct keys, none of them 0, and the values in the order of its slots."""
     table, slots = np.zeros(2 * len(keys) + 1, np.int64), np.empty(len(keys), np.int64)
     _insert_keys(keys, table, slots)
@@ -76,15 +78,11 @@ def table_of(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
 
 
 def home_of(table: Ints, key: int) -> int:
-    """The slot where the search for `key` begins."""
-    return ((key * _GOLDEN >> 32) & 0xFFFFFFFF) * len(table) >> 32
-
-
-def expect(table: Ints, values: Ints, key: int) -> None:
-    """Start to load what a look-up of `key` will need. Waiting for memory is most of its cost."""
-    slot = home_of(table, key)
-    prefetch(table, slot)
-    prefetch(values, slot * (values.strides[0] // values.itemsize))
+    """The slot where the search for `key` begins: by the upper half of key · 2**64 / φ, which is
+    multiplied in halves since compiled code must not overflow."""
+    high, low = key >> 32, key & _HALF
+    mixed = (high * _GOLDEN_LOW & _HALF) + (low * _GOLDEN_HIGH & _HALF) + (low * _GOLDEN_LOW >> 32)
+    return (mixed & _HALF) * len(table) >> 32
 
 
 def slot_of(table: Ints, key: int) -> int:
@@ -93,15 +91,6 @@ def slot_of(table: Ints, key: int) -> int:
     while table[slot] != key and table[slot] != 0:
         slot = slot + 1 if slot + 1 < len(table) else 0
     return slot
-
-
-def expect_word(trie: Trie, codes: Ints, start: int, end: int) -> None:
-    """`expect` for the first nodes of a word, supposing that each is in its home slot."""
-    node = ROOT
-    for i in range(start, min(end, start + 3)):
-        key = (node + 1) << 21 | codes[i]
-        expect(trie.keys, trie.numbers, key)
-        node = home_of(trie.keys, key)
 
 
 def descend(trie: Trie, node: int, code: int) -> int:
@@ -122,14 +111,12 @@ def number_of(trie: Trie, codes: Ints, start: int, end: int) -> int:
 
 
 @kernel(cost=2.0)
-def _insert_words(numbers: Ints, spans: Spans, trie: Trie, firsts: Ints) -> int:
+def _insert_words(numbers: Ints, words: Strings, trie: Trie, firsts: Ints) -> int:
     distinct = 0
     for word in range(len(numbers)):
-        later = min(word + AHEAD, len(numbers) - 1)
-        expect_word(trie, spans.codes, spans.starts[later], spans.ends[later])
         node = ROOT
-        for i in range(spans.starts[word], spans.ends[word]):
-            key = (node + 1) << 21 | spans.codes[i]
+        for i in range(words.starts[word], words.ends[word]):
+            key = (node + 1) << 21 | words.codes[i]
             node = slot_of(trie.keys, key)
             trie.keys[node] = key
         if trie.numbers[node] == 0:
@@ -141,11 +128,9 @@ def _insert_words(numbers: Ints, spans: Spans, trie: Trie, firsts: Ints) -> int:
 
 
 @kernel(cost=2.0)
-def _look_up(numbers: Ints, spans: Spans, trie: Trie) -> None:
+def _look_up(numbers: Ints, words: Strings, trie: Trie) -> None:
     for word in range(len(numbers)):
-        later = min(word + AHEAD, len(numbers) - 1)
-        expect_word(trie, spans.codes, spans.starts[later], spans.ends[later])
-        numbers[word] = number_of(trie, spans.codes, spans.starts[word], spans.ends[word])
+        numbers[word] = number_of(trie, words.codes, words.starts[word], words.ends[word])
 
 
 @kernel(cost=1.0)

@@ -7,10 +7,15 @@ _CORNER_QUOTES = str.maketrans("「」『』妳", "“”‘’你")
 
 
 def is_traditional(character: str) -> bool:
-    """Whether a Han character shows its text to be in traditional script."""
+    """Whether a Han character is evidence of traditional script."""
     if character.encode("gb2312", "ignore"):  # this spares most texts the loading of OpenCC
-        return character in "後麽"
+        return character in "後麽於"
     return simplified(character) != character
+
+
+def is_simplified(character: str) -> bool:
+    """Whether a Han character is evidence of simplified script."""
+    return bool(character.encode("gb2312", "ignore")) and not character.encode("big5", "ignore")
 
 
 def simplified(text: str) -> str:
@@ -21,6 +26,12 @@ def simplified(text: str) -> str:
 def traditional(text: str) -> str:
     """The text in traditional script, with the character forms that Taiwan uses."""
     return _convert(text, "s2tw")
+
+
+@cache
+def commonest_variant(character: str) -> str:
+    """One character for all the forms that simplified script, Taiwan and Hong Kong give it."""
+    return _convert(_convert(character, "hk2s"), "tw2s").replace("著", "着").replace("瞭", "了")
 
 
 def _convert(text: str, direction: str) -> str:

@@ -1,18 +1,21 @@
-"""Sorting words without making a string of each, which would hold the GIL."""
+"""Sorted words: sorting without a string for each, which would hold the GIL, and searching."""
+
+from typing import Any
 
 import numpy as np
 
-from markovtext.arrays import Ints, offsets
-from markovtext.text.hashing import Spans
+from markovtext.arrays import Int32s, offsets, ranges
+from markovtext.text.hashing import Strings
 
 
-def concatenated(a: Spans, b: Spans) -> Spans:
+def concatenated(a: Strings, b: Strings) -> Strings:
     """The words of one, and then those of the other."""
-    shifted = Spans(b.starts + len(a.codes), b.ends + len(a.codes), b.codes)
-    return Spans(*map(np.concatenate, zip(a, shifted, strict=True)))
+    shifted = Strings(b.starts + len(a.codes), b.ends + len(a.codes), b.codes)
+    pairs: Any = zip(a, shifted, strict=True)
+    return Strings(*map(np.concatenate, pairs))
 
 
-def distinct_sorted(words: Spans) -> tuple[Spans, Ints]:
+def distinct_sorted(words: Strings) -> tuple[Strings, Int32s]:
     """The distinct words in the order of their code points, and the place of each word there."""
     order = np.arange(len(words.starts))
     fresh = order == 0  # the word at this place differs from the one before
@@ -31,5 +34,23 @@ def distinct_sorted(words: Spans) -> tuple[Spans, Ints]:
     places[order] = np.cumsum(fresh) - 1
     starts, ends = words.starts[order[fresh]], words.ends[order[fresh]]
     bounds = offsets(ends - starts)
-    codes = words.codes[np.repeat(starts - bounds[:-1], ends - starts) + np.arange(bounds[-1])]
-    return Spans(bounds[:-1], bounds[1:], codes), places
+    codes = words.codes[ranges(starts, ends - starts)]
+    return Strings(bounds[:-1], bounds[1:], codes), places
+
+
+def narrowed(words: Strings, low: int, high: int, depth: int, code: int) -> tuple[int, int]:
+    """Of the sorted words low:high, which share `depth` characters, those that go on with `code`.
+    So a sorted list serves as a trie, in which a prefix is a range and a whole word comes first."""
+    low = _first_from(words, low, high, depth, code)
+    return low, _first_from(words, low, high, depth, code + 1)
+
+
+def _first_from(words: Strings, low: int, high: int, depth: int, code: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        at = words.starts[middle] + depth
+        if at >= words.ends[middle] or words.codes[at] < code:
+            low = middle + 1
+        else:
+            high = middle
+    return low

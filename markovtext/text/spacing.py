@@ -26,7 +26,11 @@ def gap(before: str, word: str) -> str:
 
 
 def joined(words: Sequence[str]) -> str:
-    """The words, none empty, as running text."""
+    """The words as running text. Chinese with a character in each place keeps 1990年 whole."""
+    whole = "".join(words)
+    if max(map(len, words), default=0) == 1 and not whole.isascii():
+        return whole
+    words = list(filter(None, words))
     return "".join(
         gap(before, word) + word for before, word in zip(("", *words), words, strict=False)
     )

@@ -1,6 +1,7 @@
 """Text to sentences of words, for the n-gram model."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,21 +11,21 @@ from markovtext.arrays import Bools, Ints
 from markovtext.text import boundaries, script
 from markovtext.text.characters import (
     CHINESE,
-    MARK,
     TRADITIONAL,
     Plain,
     code_points,
     composed,
     pieces,
     plain,
+    simplified,
     text_of,
 )
 from markovtext.text.dictionary import Entries, UserDictionary, impose
 from markovtext.text.engines import engine
-from markovtext.text.hashing import Spans
+from markovtext.text.hashing import Strings
 from markovtext.text.spacing import joined
 
-TOKENIZERS = ("jieba", "jieba-py", "space", "char")
+TOKENIZERS = ("jieba", "jieba-py", "space", "char", "own")
 
 Text = str | Sequence[str]
 """Running text, or the words of one sentence of a tagged corpus."""
@@ -34,8 +35,9 @@ class Cut(NamedTuple):
     """A tokenized text."""
 
     plain: Plain
-    spans: Spans
+    spans: Strings
     opens: Bools  # for each word, and then for one that would come next: does it begin a sentence?
+    entries: Sequence[int] = ()  # where the uses of the user dictionary's entries start
 
     def words(self, which: Ints | slice = slice(None)) -> list[str]:
         """The words, or some of them, as strings."""
@@ -43,25 +45,24 @@ class Cut(NamedTuple):
 
 
 class Tokenizer:
-    """`space` takes lines and words as they are. The others fold width and find sentence ends."""
+    """`space` takes lines and words as they are. The others fold width and find sentence ends.
+    `own` leaves characters, which a model then joins into its own words."""
 
     def __init__(
-        self, name: str = "jieba", user_dict: Entries = (), simplify: bool = False
+        self, name: str = "jieba", user_dict: Entries = (), simplify: bool = False, solid: str = ""
     ) -> None:
         limits.one_of("tokenizer", name, TOKENIZERS)
         self.name = name
         self.folds = name != "space"
-        self.simplifies = simplify
+        self.simplifies, self._solid = simplify, solid
         self.dictionary = UserDictionary(user_dict, self.folds, simplify)
 
-    def plain(self, text: str) -> Plain:
-        """The text as the model sees it. A URL is no word, so it becomes white space."""
-        result = plain(text, self.folds, self.simplifies)
-        if result.present & MARK and (tidy := composed(result.text)) != result.text:
-            result = plain(tidy, self.folds)
-        if self.folds and boundaries.has_url(result.text):
-            result = plain(boundaries.URL.sub(" ", result.text))
-        return result
+    def plain(self, raw: str) -> Plain:
+        """The door: the text in the user's script, with all else as a model sees it."""
+        text = plain(raw, self.folds, False, self._solid)
+        if not unicodedata.is_normalized("NFC", text.text):
+            text = plain(composed(text.text), self.folds, False, self._solid)
+        return boundaries.without_addresses(text) if self.folds else text
 
     def line(self, text: Text) -> str:
         """Words that are cut already, as text: `space` keeps them, the others cut afresh."""
@@ -69,27 +70,34 @@ class Tokenizer:
             return text
         return joined(text) if self.folds else " ".join(text)
 
-    def cut(self, raw: str) -> Cut:
+    def cut(self, raw: str | Plain) -> Cut:
         """Find the words and the sentences."""
-        text = self.plain(raw)
+        text = self.plain(raw) if isinstance(raw, str) else raw
+        text = simplified(text) if self.simplifies else text
         if self.name == "space":
             cuts = np.zeros(len(text.codes) + 1, np.int8)
             return Cut(text, *boundaries.words_between(text, cuts))
-        if self.name == "char":
-            cuts = np.full(len(text.codes) + 1, boundaries.WORD, np.int8)
-            boundaries.keep_whole(text, cuts, boundaries.GRAPHEMES)
+        if self.name in ("char", "own"):
+            level = boundaries.GRAPHEMES if self.name == "char" else boundaries.ATOMS
+            cuts = boundaries.finest_cuts(text, level)
         else:
             cuts = engine(self.name).cuts(_for_jieba(text) if self.name == "jieba" else text.text)
             boundaries.keep_whole(text, cuts, boundaries.ALPHABETS)
         boundaries.mark_sentences(text, cuts)
-        if self.dictionary:
-            words, _ = boundaries.words_between(text, cuts)
-            for start, end, _ in self.dictionary.matches(text, lambda: words, self._knows):
-                impose(text, cuts, start, end)
-        return Cut(text, *boundaries.words_between(text, cuts))
+        entries = list(self._apply_dictionary(text, cuts)) if self.dictionary.words else ()
+        return Cut(text, *boundaries.words_between(text, cuts), entries)
 
-    def _knows(self, word: str) -> object:
-        return engine(self.name).knows(word)
+    def _apply_dictionary(self, text: Plain, cuts: Ints) -> Iterator[int]:
+        jieba = engine("jieba-py" if self.name == "jieba-py" else "jieba")
+
+        def usual_words() -> Strings:
+            usual = jieba.cuts(text.text) if self.name == "own" else cuts
+            return boundaries.words_between(text, usual)[0]
+
+        for start, end, entry in list(self.dictionary.matches(text, usual_words, jieba.knows)):
+            for first, stop in self.dictionary.parts(entry, start, end, jieba.knows):
+                impose(text, cuts, first, stop)
+                yield first
 
 
 def _for_jieba(text: Plain) -> str:

@@ -12,9 +12,11 @@ import tempfile
 from pathlib import Path
 
 import bench_hmm
+import bench_names
 import bench_ngram
 import bench_scale
 import bench_tagger
+import bench_today
 from bench_commands import commands
 from bench_data import Data
 
@@ -27,6 +29,9 @@ SECTIONS = {
     "commands": commands,
     "ngram-accuracy": bench_ngram.accuracy,
     "tagger-accuracy": bench_tagger.accuracy,
+    "today": bench_today.suggestions,
+    "pinyin": bench_today.pinyin,
+    "names": bench_names.names,
     "scale": bench_scale.scale,
 }
 
@@ -34,7 +39,8 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--treebanks", type=Path, help="a folder with zh-gsd/ and en-ewt/ in it")
+    parser.add_argument("--data", "--treebanks", type=Path, help="the folder of public corpora")
+    parser.add_argument("--libime", type=Path, help="a folder with its sc.lm and sc.dict")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - SECTIONS.keys():
@@ -46,8 +52,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.keep or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
-        os.environ["MARKOVTEXT_CACHE"] = str(Path(scratch) / "cache")
-        data = Data(folder, arguments.treebanks)
+        os.environ["MARKOVTEXT_CACHE"] = str(folder / "cache")
+        data = Data(folder, arguments.data, arguments.libime)
         for name in arguments.sections or SECTIONS:
             SECTIONS[name](data)
             sys.stdout.flush()

@@ -13,8 +13,8 @@ Tagged = list[list[tuple[str, str]]]
 class Data:
     """Each input is made when first asked for. The corpus's last lines are left alone."""
 
-    def __init__(self, folder: Path, treebanks: Path | None) -> None:
-        self.folder, self._treebanks = folder, treebanks
+    def __init__(self, folder: Path, public: Path | None, libime: Path | None) -> None:
+        self.folder, self.public, self.libime = folder, public, libime
         sentences = list(builtin.sentences())
         self.train, self.dev = sentences[:15587], sentences[15587:17535]
 
@@ -63,9 +63,9 @@ class Data:
         found: dict[str, tuple[Tagged, Tagged] | None] = {"People's Daily": (self.train, self.dev)}
         for name in ("zh-gsd", "en-ewt"):
             found[name] = None
-            if self._treebanks:
+            if self.public:
                 train, dev = (
-                    list(read_tagged(self._treebanks / name / f"*{part}.*"))
+                    list(read_tagged(self.public / name / f"*{part}.*"))
                     for part in ("train", "dev")
                 )
                 found[name] = train, dev

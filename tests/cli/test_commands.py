@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from xml.etree import ElementTree
 
 import click
@@ -14,7 +15,8 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 from samples import CORPORA, NEWS
 
-from markovtext.cli import live, markovtext, plots
+from markovtext import pictures
+from markovtext.cli import live, markovtext
 
 PROGRAM = [sys.executable, "-m", "markovtext"]
 
@@ -41,7 +43,13 @@ def test_json_has_the_promised_fields_and_a_line_for_each_line(cli, small_models
     lines = "经济\r\n\r\n我爱_"
     suggested = results(cli("suggest", "-m", ngrams, "--json", stdin=lines))
     assert [one["text"] for one in suggested] == ["经济", "", "我爱_"]
-    assert list(suggested[0]["suggestions"][0]) == ["word", "append", "probability", "count"]
+    assert list(suggested[0]["suggestions"][0]) == [
+        "word",
+        "append",
+        "probability",
+        "count",
+        "matched",
+    ]
     assert [
         len(one["fillings"]) for one in results(cli("fill", "-m", ngrams, "--json", stdin=lines))
     ] == [0, 0, 5]
@@ -95,7 +103,8 @@ def test_queries_come_from_dumps_too(cli, small_models):
         ("train ngram news.txt -o news.txt", 1, "not overwritten"),
         ("train ngram empty.txt -o no/folder.mt", 1, "cannot write"),
         ("train ngram old.mt -o new.mt", 1, "not a text file"),
-        ("train tagger news.txt -o old.mt", 1, "not tagged"),
+        ("train tagger news.txt -o new.mt", 1, "not tagged"),
+        ("train tagger news.txt -o old.mt", 1, "is not a tagger, so it is not overwritten"),
         ("arpa export old.mt -o old.mt", 1, "not overwritten"),
         ("hmm fit news.txt -o news.txt", 1, "not overwritten"),
         ("tag 好 -m old.mt", 1, "is an n-gram model, but a tagger"),
@@ -149,7 +158,7 @@ def test_no_command_raises_on_any_text(cli, small_models, text):
         f"tag 好 -m {tagger} --user-dict -",
         f"generate -m {ngrams} --block -",
         "train ngram - -o m",
-        "train tagger - -o m",
+        "train tagger - -o t",
         "arpa import - -o m",
         "hmm fit - -o h",
         "hmm fit - --labelled -o h",
@@ -160,12 +169,15 @@ def test_no_command_raises_on_any_text(cli, small_models, text):
         assert run.status == 0 or run.err.splitlines()[-1].startswith("error: ")
 
 
-def test_holdout_and_evaluate_report_the_same(cli, tmp_path):
+def test_holdout_evaluates_on_the_last_share_and_saves_the_model_of_all(cli, tmp_path):
     for kind, corpus in ("tagger", "tagged.txt"), ("ngram", "news.txt"):
-        held = cli("train", kind, CORPORA / corpus, "--holdout", 0.1, "-o", "m")
-        last = (CORPORA / corpus).read_text("utf-8").splitlines()[-1]
-        last = re.split("(?<=[？！。])(?=\\w)", last)[-1]  # its last sentence
-        assert held.out == cli("evaluate", "-", "-m", "m", stdin=last).out != ""
+        held = cli("train", kind, CORPORA / corpus, "--holdout", 0.1, "-o", f"{kind}.held")
+        whole = (CORPORA / corpus).read_text("utf-8")
+        last = re.split("(?<=[？！。])(?=\\w)", whole.splitlines()[-1])[-1]  # its last sentence
+        cli("train", kind, "-", "-o", kind, stdin=whole.rpartition(last)[0])
+        assert held.out == cli("evaluate", "-", "-m", kind, stdin=last).out != ""
+        cli("train", kind, CORPORA / corpus, "-o", kind)
+        assert (tmp_path / kind).read_bytes() == (tmp_path / f"{kind}.held").read_bytes()
 
 
 def test_evaluate_reads_the_column_that_is_like_the_model(cli):
@@ -220,14 +232,16 @@ def test_a_symbol_may_have_a_space_in_it(cli, tmp_path):
 
 
 def test_a_missing_chinese_font_is_named(cli, monkeypatch):
-    monkeypatch.setattr(plots, "_CHINESE_FONTS", ())
+    monkeypatch.setattr(pictures, "_CHINESE_FONTS", ())
     assert "Noto Sans CJK" in cli("hmm", "show", "boxes", "--plot", "p.png").err
 
 
 def test_typing_takes_candidates_by_tab_or_digit(news):
     with create_pipe_input() as keys:
         keys.send_text("中华人民共\t1\x1b198\r")
-        line = live.prompt_session(news.suggest, input=keys, output=DummyOutput()).prompt()
+        line = live.prompt_session(
+            partial(live.choices, news, "", pinyin=False), input=keys, output=DummyOutput()
+        ).prompt()
     assert line == f"中华人民共和国{news.suggest('中华人民共和国')[0].append}198"
 
 

@@ -282,7 +282,7 @@ def test_chinese_tags_in_columns_never_become_words(tmp_path):
         ("a.txt", (traditional(CLEAN) + "€").encode("cp950"), "cp950"),
         ("a.gz", gzip.compress(CLEAN.encode())[:-20], "cut short"),
         ("a.zip", zipped({"a.txt": CLEAN})[:-20], "cut short"),
-        ("a.docx", zipped({"word/document.xml": CLEAN}), "not a text file"),
+        ("a.docx", zipped({"word/document.xml": CLEAN}), "cannot read .*a.docx"),
         ("a.csv", table(ROWS) + "1,2,3,多了,一格\n", "line 12: 5 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",

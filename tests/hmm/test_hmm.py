@@ -77,6 +77,7 @@ def test_everything_equals_enumeration_even_with_zeros_and_tiny_numbers(seed):
 
 
 @pytest.mark.parametrize("states", [4, 45])
+@pytest.mark.large
 def test_large_models_agree_with_hmmlearn(states):
     tables = random_hmm(states, states, 12)
     model = HMM(*tables)
@@ -102,6 +103,7 @@ def test_large_models_agree_with_hmmlearn(states):
     assert not learning.converged
 
 
+@pytest.mark.large
 def test_a_million_steps_and_a_state_left_far_behind_do_not_underflow():
     assert HMM([0.5, 0.5], EVEN, EVEN).log_likelihood(np.zeros(10**6, int)) == pytest.approx(
         -1e6 * math.log(2)
@@ -112,6 +114,7 @@ def test_a_million_steps_and_a_state_left_far_behind_do_not_underflow():
     assert np.allclose(model.posterior(seen), [0, 1])
 
 
+@pytest.mark.large
 def test_baum_welch_never_falls_keeps_zeros_and_keeps_unvisited_rows():
     model = HMM(
         [0.5, 0.5, 0],
@@ -126,6 +129,7 @@ def test_baum_welch_never_falls_keeps_zeros_and_keeps_unvisited_rows():
     assert learning.model.emission[2].tolist() == [0.9, 0.1]
 
 
+@pytest.mark.large
 def test_seeded_restarts_repeat_and_find_the_model():
     true = HMM([1, 0], [[0.1, 0.9], [0.8, 0.2]], [[0.95, 0.05], [0.1, 0.9]], symbols="ab")
     sequences = [true.sample(50, seed).symbols for seed in range(40)]
@@ -140,8 +144,8 @@ def test_labelled_sequences_are_counted():
     assert (model.start.tolist(), model.transition.tolist()) == ([1, 0], EVEN)
     assert model.emission.tolist() == [[2 / 3, 1 / 3], [0, 1]]
     assert HMM.fit_labelled(sequences, smoothing=1).emission.tolist() == [
-        [3 / 5, 2 / 5],
-        [1 / 3, 2 / 3],
+        [3 / 6, 2 / 6, 1 / 6],
+        [1 / 4, 2 / 4, 1 / 4],
     ]
 
 

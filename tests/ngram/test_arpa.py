@@ -1,4 +1,5 @@
 import gzip
+import tarfile
 
 import pytest
 from oracles import Arpa
@@ -83,3 +84,25 @@ def test_a_broken_file_is_named(tmp_path, text, cause):
     (tmp_path / "m.arpa").write_text(text, "utf-8")
     with pytest.raises(InputError, match=cause):
         NgramModel.import_arpa(tmp_path / "m.arpa")
+
+
+def test_a_word_like_kenlms_other_unknown_is_escaped(tmp_path):
+    NgramModel.train(["a <UNK>"], tokenizer="space").export_arpa(tmp_path / "m.arpa")
+    assert "\t\\<UNK>\t" in (tmp_path / "m.arpa").read_text()
+
+
+@pytest.mark.parametrize("word", ["x\u2028y", "x\u3000y", "\xa0", "x\x85"])
+def test_only_ascii_white_space_separates_words(tmp_path, word):
+    (tmp_path / "m.arpa").write_text(PRUNED.replace("b", word), "utf-8")
+    model = NgramModel.import_arpa(tmp_path / "m.arpa")
+    assert model.score(f"a {word} c").log10 == pytest.approx(Arpa(PRUNED).score("a b c"))
+
+
+def test_an_archive_is_opened_and_irstlms_own_form_is_refused(tmp_path):
+    (tmp_path / "lm.arpa").write_text(PRUNED)
+    with tarfile.open(tmp_path / "lm.tgz", "w:gz") as archive:
+        archive.add(tmp_path / "lm.arpa", "lm.arpa")
+    assert NgramModel.import_arpa(tmp_path / "lm.tgz").info()["vocabulary"] == 3
+    (tmp_path / "lm.arpa").write_text("iARPA\n" + PRUNED)
+    with pytest.raises(InputError, match="compile-lm"):
+        NgramModel.import_arpa(tmp_path / "lm.arpa")

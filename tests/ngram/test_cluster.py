@@ -5,7 +5,7 @@ import pytest
 from distributed import Client, LocalCluster
 from samples import random_corpus, saved
 
-from markovtext import NgramModel
+from markovtext import InputError, NgramModel
 from markovtext.ngram import training
 
 
@@ -36,3 +36,13 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_same_bytes(cluster, monk
         assert len(reports) > 10
         assert min(workers.values()) not in client.run(os.getpid, on_error="ignore").values()
     assert saved(model) == saved(NgramModel.train(lines, user_dict=["青川县"]))
+
+
+def test_a_scheduler_that_dies_gets_one_error(cluster, monkeypatch):
+    monkeypatch.setattr(training, "CHUNK", 500)
+    with pytest.raises(InputError, match=r"the cluster at .* failed"):
+        NgramModel.train(
+            random_corpus(1, sentences=9000),
+            cluster=cluster.scheduler_address,
+            progress=lambda *_: cluster.close(),
+        )

@@ -4,10 +4,12 @@ from itertools import product
 import numpy as np
 import pytest
 from oracles import KneserNey
-from samples import NEWS, random_corpus, saved
+from samples import NEWS, random_corpus, saved, sums_by_context
 
 from markovtext import InputError, ModelError, NgramModel
-from markovtext.ngram import scoring, table, training
+from markovtext.associate import scoring
+from markovtext.ngram import training
+from markovtext.ngram.methods import SMOOTHINGS
 from markovtext.ngram.vocabulary import UNKNOWN
 
 
@@ -21,7 +23,8 @@ from markovtext.ngram.vocabulary import UNKNOWN
 def test_counts_and_perplexity_are_those_of_kenlm(people_daily, order, ngrams, perplexity, known):
     train, dev = ([[word for word, _ in sentence] for sentence in part] for part in people_daily)
     model = NgramModel.train(train, order, "space")
-    stream, log10 = scoring.read(model._parts, model._tokenizer.cut("\n".join(map(" ".join, dev))))
+    stream, chances, _ = scoring.read(model.parts, model._reader.cut("\n".join(map(" ".join, dev))))
+    log10 = np.log10(chances)
     assert model.info()["ngrams"] == ngrams
     assert 10 ** (-log10.sum() / 110_111) == pytest.approx(perplexity, rel=1e-5)
     assert 10 ** (-log10[stream != UNKNOWN].sum() / (110_111 - 4291)) == pytest.approx(
@@ -39,14 +42,13 @@ def test_scores_follow_the_equations(order, sentences):
 
 
 @pytest.mark.parametrize(
-    ("order", "smoothing", "min_count"), list(product((1, 2, 4), ("kneser-ney", "none"), (1, 3)))
+    ("order", "smoothing", "min_count"), list(product((1, 2, 4), SMOOTHINGS, (1, 3)))
 )
 def test_every_context_sums_to_one(order, smoothing, min_count):
     lines = random_corpus(1, "abcdefghijklmnopqrstuvw")
-    parts = NgramModel.train(lines, order, "space", smoothing=smoothing, min_count=min_count)._parts
-    every_word = np.arange(len(parts.vocabulary), dtype=np.int32)
-    sums = [table.chances(parts.table, c, every_word).sum() for c in range(len(parts.table.suffix))]
-    assert sums == pytest.approx([1] * len(sums), abs=1e-6)
+    parts = NgramModel.train(lines, order, "space", smoothing=smoothing, min_count=min_count).parts
+    assert sums_by_context(parts.table) == pytest.approx(1, abs=1e-6)
+    assert sums_by_context(parts.associations) == pytest.approx(1, abs=1e-6)
 
 
 def test_pruning_keeps_exactly_the_frequent_ngrams():
@@ -63,7 +65,7 @@ def test_the_classroom_method_is_count_of_the_pair_over_count_of_the_word():
     model = NgramModel.train(
         ["我爱你。我爱他。你爱我"], order=2, smoothing="none", tokenizer="char"
     )
-    assert model.suggest("我") == [("爱", "爱", 2 / 3, 2)]
+    assert model.suggest("我") == [("爱", "爱", 2 / 3, 2, 1)]
     assert list(model.counts("我")) == [("我", "爱", 2, 2 / 3), ("我", "</s>", 1, 1 / 3)]
     assert model.score("我爱你。").log10 == pytest.approx(math.log10(2 / 3 * 2 / 3 * 1 / 3 * 1 / 2))
     assert model.score("爱我").log10 == model.score("我是").log10 == -math.inf

@@ -9,7 +9,7 @@ from markovtext.arrays import group
 from markovtext.corpus import builtin
 from markovtext.text.characters import plain
 from markovtext.text.engines import engine
-from markovtext.text.hashing import look_up, number_words, spans_of
+from markovtext.text.hashing import look_up, number_words, strings_of
 from markovtext.text.sorting import distinct_sorted
 from markovtext.text.spacing import joined
 from markovtext.text.tokenizer import Tokenizer
@@ -54,6 +54,7 @@ def test_dictionary_entries_stay_whole_unless_short_ones_would_tear_a_word(name)
     assert shown(text, name, words) == "卡尔·马克思 的 Apple Watch , 大学生 和 尚未 发 的 MAIL"
 
 
+@pytest.mark.large
 def test_both_jieba_engines_cut_the_built_in_corpus_alike_outside_ascii():
     lines = plain("\n".join(builtin.texts())).text.split("\n")
     different = [
@@ -79,12 +80,12 @@ def test_spaces_go_only_between_latin_words():
 
 @given(st.lists(st.text("a中\0\U0010ffff", min_size=1, max_size=8), max_size=30))
 def test_words_sort_and_are_found_as_strings_are(words):
-    ordered, places = distinct_sorted(spans_of(words))
-    assert ordered.strings() == sorted(set(words))
-    assert [ordered.strings()[place] for place in places] == words
-    trie, numbers, _ = number_words(spans_of(words))
+    ordered, places = distinct_sorted(strings_of(words))
+    assert ordered.tolist() == sorted(set(words))
+    assert [ordered.tolist()[place] for place in places] == words
+    trie, numbers, _ = number_words(strings_of(words))
     assert numbers.tolist() == [list(dict.fromkeys(words)).index(word) for word in words]
-    assert look_up(trie, spans_of([*words, "b", ""])).tolist() == [*numbers, -1, -1]
+    assert look_up(trie, strings_of([*words, "b", ""])).tolist() == [*numbers, -1, -1]
 
 
 @given(st.lists(st.integers(0, 5) | st.integers(0, 2**63 - 1), max_size=20))

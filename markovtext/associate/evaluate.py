@@ -1,0 +1,100 @@
+"""Measuring an n-gram model on held-out text (docs/suggestions.md gives the protocol)."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext.arrays import log
+from markovtext.associate import scoring
+from markovtext.associate.prompt import Prompt
+from markovtext.associate.ranking import candidates
+from markovtext.associate.reading import History, Reader
+from markovtext.associate.recency import HISTORY
+from markovtext.errors import InputError, Progress
+from markovtext.ngram.training import chunked
+from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, grades_of
+from markovtext.text.tokenizer import Cut, Text
+
+_SHOWN = 5
+_TYPED = 60  # the typist's sentence is looked back on for this many characters
+
+
+class NgramEvaluation(NamedTuple):
+    """The shares are of the words, not counting punctuation, or of their characters."""
+
+    tokens: int  # words and sentence ends
+    unknown_rate: float  # of the tokens
+    perplexity: float
+    perplexity_known: float  # leaving out the unknown words
+    words: int
+    hits_at_1: float
+    hits_at_5: float
+    characters_saved: float
+    keys_saved: float  # the same, less one key for each suggestion taken
+
+
+def evaluate(reader: Reader, texts: Iterable[Text], progress: Progress) -> NgramEvaluation:
+    """The texts are read as one, so each sentence has those before it as its history."""
+    tally: Counter[str] = Counter()
+    log10 = log10_known = 0.0
+    for chunk in chunked(reader.tokenizer, texts):
+        cut = reader.cut(chunk)
+        stream, chances, _ = scoring.read(reader.model, cut)
+        scores = log(chances) / np.log(10)
+        tally["tokens"] += int(np.count_nonzero(stream != START))
+        tally["unknown"] += int(np.count_nonzero(stream == UNKNOWN))
+        log10 += float(scores.sum())
+        log10_known += float(scores[stream != UNKNOWN].sum())
+        starts, ends, _ = cut.spans
+        for first, stop in pairwise([*np.flatnonzero(cut.opens[:-1]).tolist(), len(starts)]):
+            history = reader.history(cut, int(starts.searchsorted(starts[first] - HISTORY)), first)
+            _guess(reader, history, cut, first, stop, tally)
+            _type(reader, history, cut.plain.text[starts[first] : ends[stop - 1]], tally)
+            progress(f"evaluating: {tally['words']:,} words", None)
+    if not tally["words"]:
+        raise InputError("there are no words to evaluate on")
+    return NgramEvaluation(
+        tally["tokens"],
+        tally["unknown"] / tally["tokens"],
+        scoring.perplexity(log10, tally["tokens"]),
+        scoring.perplexity(log10_known, tally["tokens"] - tally["unknown"]),
+        tally["words"],
+        tally["first"] / tally["words"],
+        tally["shown"] / tally["words"],
+        tally["saved"] / tally["characters"],
+        (tally["saved"] - tally["taken"]) / tally["characters"],
+    )
+
+
+def _guess(
+    reader: Reader, history: History, cut: Cut, first: int, stop: int, tally: Counter[str]
+) -> None:
+    """Predict each word of a sentence from the whole words before it."""
+    words = cut.words(slice(first, stop))
+    for at, (word, grade) in enumerate(zip(words, grades_of(words).tolist(), strict=True), first):
+        if grade == WORD:
+            prompt = Prompt(reader, cut, first, at, int(cut.spans.starts[at]), history, False)
+            shown = [reader.word_of(one.word, history) for one in candidates(prompt, _SHOWN, WORD)]
+            tally.update(
+                words=1, characters=len(word), first=shown[:1] == [word], shown=word in shown
+            )
+
+
+def _type(reader: Reader, history: History, text: str, tally: Counter[str]) -> None:
+    """Type a sentence a character at a time, taking the longest suggestion that is right."""
+    done, complete = 0, not reader.model.method.is_classroom
+    while done < len(text):
+        cut = reader.tokenizer.cut(text[max(done - _TYPED, 0) : done])
+        first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
+        prompt = Prompt(reader, cut, first, stop, len(cut.plain.text), history, complete)
+        tails = [
+            reader.word_of(one.word, history)[one.typed :]
+            for one in candidates(prompt, _SHOWN, WORD)
+        ]
+        saved = max((len(tail) for tail in tails if text.startswith(tail, done)), default=0)
+        tally["saved"] += saved
+        tally["taken"] += saved > 0
+        done += saved or 1

@@ -1,0 +1,153 @@
+"""Generated text: the settings of a draw, and its words written out."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext.associate import sampling
+from markovtext.associate.sampling import FINAL, PLAIN, SILENT, Rules, Weights
+from markovtext.associate.style import Style
+from markovtext.errors import InputError
+from markovtext.ngram import table
+from markovtext.ngram.model import BackoffModel
+from markovtext.ngram.vocabulary import END, NEVER, START
+from markovtext.text import spacing
+from markovtext.text.blocklist import Blocklist
+
+# With no temperature given, these make text that reads like the corpus and yet is new.
+_TEMPERATURE = 0.9
+_DAMPING = 0.1
+_COPIES = 0.01  # about the most that copies of training sentences may make up
+_PAIRED = '“”‘’「」『』《》〈〉【】()（）[]"'  # an n-gram model cannot match them up
+_FULL_STOPS = "。!?！？"
+_COLD = 0.05  # below this temperature powers underflow, and only the best words matter anyway
+_REPAIRS = 1000
+_BEFORE, _AFTER = "\1", "\2"  # mark the ends of Latin words; where two meet, a space belongs
+
+
+class Generated(NamedTuple):
+    """A generated text, prefix and all."""
+
+    text: str
+    words: list[str]
+
+
+class _Pieces(dict[int, str]):
+    """Each word as it is written, once it has been met."""
+
+    def __init__(self, write: Callable[[int], str]) -> None:
+        self._write = write
+
+    def __missing__(self, word: int) -> str:
+        piece = self[word] = self._write(word)
+        return piece
+
+
+class Generator:
+    """Draws at one temperature. It keeps its sums, so that short calls are as quick as long ones."""
+
+    def __init__(self, model: BackoffModel, temperature: float | None) -> None:
+        if temperature is not None and not 0 <= temperature < math.inf:
+            raise InputError(f"temperature must be a number from 0 up, not {temperature}")
+        self._model, self._temperature = model, temperature
+        vocabulary, is_tidy = (
+            model.vocabulary,
+            temperature is None and not model.method.is_classroom,
+        )
+        roles = np.where(vocabulary.grades > NEVER, PLAIN, 0).astype(np.int8)
+        if is_tidy:
+            roles[list(filter(None, map(vocabulary.id_of, _PAIRED)))] = SILENT
+        if is_tidy or not model.has_markers:
+            stops = _FULL_STOPS + "." * (not model.has_markers)
+            roles[list(filter(None, map(vocabulary.id_of, stops)))] = FINAL
+        roles[END] = PLAIN * model.has_markers
+        power, damping = 1 / max(temperature or 0, _COLD), 1.0
+        if temperature is None:
+            power, damping = 1 / _TEMPERATURE if is_tidy else 1.0, _DAMPING
+        # Untouched pages take no memory, so the sums are cheap even for a large model.
+        sums = np.zeros(len(model.table.word)), np.zeros((len(model.table.suffix), 3))
+        self._weights = Weights(roles, vocabulary.grades, power, damping, *sums)
+        # Copies that are each this rare cannot add up to more than _COPIES.
+        self._rare = _COPIES / (int(model.frequency[1 + START]) or model.levels[-1])
+        self._pieces = self._written(vocabulary.shown)
+
+    def sentences(
+        self,
+        state: int,
+        style: Style,
+        n: int,
+        seed: int | None,
+        top_k: int | None,
+        max_words: int,
+        block: Blocklist,
+    ) -> Iterator[tuple[str, list[int]]]:
+        """For each of n texts: what it adds to the prefix, and the ids of those words."""
+        model, temperature, power = self._model, self._temperature, self._weights.power
+        if temperature is not None and temperature < _COLD:
+            top_k, power = (1, 1.0) if temperature < 1e-9 else (top_k or 100, 1 / temperature)
+        rules = Rules(max_words, temperature is None, self._rare, bool(style.text), power)
+        sampler = sampling.Sampler(model.table, self._weights, top_k or 0, seed)
+        piece = (self._written(style.word) if style.traditional else self._pieces).__getitem__
+        lead, space = _AFTER * style.after_latin, " " * style.spaced
+
+        def text_of(ids: list[int]) -> str:
+            text = lead + "".join(map(piece, ids))
+            if _AFTER in text or _BEFORE in text:
+                return (
+                    text.replace(_AFTER + _BEFORE, space).replace(_AFTER, "").replace(_BEFORE, "")
+                )
+            return text
+
+        def unblocked(ids: list[int]) -> list[int]:
+            """Draw again from the first word that makes an entry, without that word."""
+            refused: dict[tuple[int, ...], list[int]] = {}
+            for _ in range(_REPAIRS):
+                if not block.blocks(text_of(ids), style.text):
+                    return ids
+                at = next(
+                    i for i in range(len(ids)) if block.blocks(text_of(ids[: i + 1]), style.text)
+                )
+                kept = ids[:at]
+                refused.setdefault(tuple(kept), []).append(ids[at])
+                states = table.walk(model.table, np.array(kept, np.int32), state)[1]
+                rest = rules._replace(
+                    max_words=max_words - at, has_prefix=rules.has_prefix or at > 0
+                )
+                ids = (
+                    kept
+                    + sampler.draw(int(states[-1]) if at else state, rest, 1, refused[tuple(kept)])[
+                        0
+                    ]
+                )
+            raise InputError("all that the model generates from here is blocked")
+
+        while n:
+            words, ends = sampler.draw(state, rules, n)
+            n -= len(ends) - 1
+            for begin, end in pairwise(ends):
+                ids = unblocked(words[begin:end]) if block else words[begin:end]
+                yield text_of(ids), ids
+
+    def words(self, ids: list[int], style: Style) -> list[str]:
+        """The words that are written."""
+        if style.traditional:
+            return [style.word(self._model.vocabulary[word]) for word in ids if self._pieces[word]]
+        return [
+            piece.strip(_BEFORE + _AFTER) for piece in map(self._pieces.__getitem__, ids) if piece
+        ]
+
+    def _written(self, shown: Callable[[str], str]) -> _Pieces:
+        def write(number: int) -> str:
+            if self._weights.roles[number] == SILENT:
+                return ""
+            word = shown(self._model.vocabulary[number])
+            return (
+                _BEFORE * spacing.takes_space_before(word)
+                + word
+                + _AFTER * spacing.takes_space_after(word)
+            )
+
+        return _Pieces(write)

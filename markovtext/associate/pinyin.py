@@ -1,0 +1,328 @@
+"""Pinyin to characters: the syllables propose words, and the n-gram model chooses among them."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext import limits, viterbi
+from markovtext.arrays import Int64s
+from markovtext.associate import recency, sounds
+from markovtext.associate.prompt import Prompt
+from markovtext.associate.reading import History, Reader
+from markovtext.associate.recency import HISTORY
+from markovtext.associate.sounds import Edges, Sounds
+from markovtext.associate.style import Style
+from markovtext.associate.syllables import Run, Syllables, standard
+from markovtext.errors import InputError, Progress
+from markovtext.lattice import Beam, Lattice, Spans
+from markovtext.ngram.vocabulary import END, START, UNKNOWN
+from markovtext.text import readings, script, spacing
+from markovtext.text.blocklist import Blocklist
+from markovtext.text.characters import Plain
+
+# Chosen on held-out text.
+_MOST = 24  # words for one stretch of letters
+_BEAM = Beam(13.0, 12)
+_PATHS = 24  # a text's probability is summed over its cuts among at least so many best paths
+_LISTED = 1e-5  # the probability of a user dictionary's word that the model lacks
+_UNSPELT, _LETTER = -10.0, -3.5  # nats for letters that pass through, and for each of them
+_WRONG_TONE = -15.0
+_CLAUSE = re.compile("[\u4e00-\u9fff]{2,}")
+
+
+class Conversion(NamedTuple):
+    """One way to write the pinyin."""
+
+    text: str
+    words: list[str]
+    probability: float  # given the pinyin
+
+
+class PinyinEvaluation(NamedTuple):
+    """How well clauses come back from their pinyin."""
+
+    clauses: int
+    characters: int
+    characters_right: float
+    clauses_right: float
+
+
+class _Context(NamedTuple):
+    history: History
+    state: int
+    seen: Plain
+    indexes: list[Sounds]
+
+
+class _Proposals(NamedTuple):
+    spans: Spans
+    size: int  # of the input, in positions
+    kept: list[str]  # the texts of the first spans, which pass through
+    parts: list[tuple[int, Sounds, Int64s]]  # from which span on, which entries
+    rest: list[str]  # what is still to convert after each position
+
+    def text(self, span: int) -> str:
+        for first, index, entries in reversed(self.parts):
+            if span >= first:
+                return index.text(entries[span - first])
+        return self.kept[span]
+
+
+class Converter:
+    """A model's sounds, with those of a user dictionary."""
+
+    def __init__(self, reader: Reader, indexes: list[Sounds]) -> None:
+        self._reader, model = reader, reader.model
+        self._unknown = math.log(
+            max(model.table.probability[1 + UNKNOWN], reader.no_history.scorer.floor)
+        )
+        own: dict[str, str] = getattr(reader.entries, "readings", {})
+        entries: list[sounds.Entry] = []
+        for word in reader.tokenizer.dictionary.whole:
+            number, given = (
+                model.vocabulary.id_of(word),
+                reader.tokenizer.dictionary.as_given.get(word, word),
+            )
+            weight = max(math.log(_LISTED / max(model.table.probability[1 + number], 1e-200)), 0.0)
+            if given in own:
+                spoken = [
+                    standard(readings.split_tone(one.rstrip("12345"))[0])
+                    for one in re.split("[ ']", own[given])
+                ]
+                entries.append((spoken, word, number, weight))
+            elif weight:
+                entries += sounds.entries_of([(word, number)], weight)
+        self._indexes = [index for index in (*indexes, Sounds.of(entries)) if len(index.word)]
+        self._syllables = Syllables(
+            {code for one in self._indexes for code in np.unique(one.codes).tolist()}
+        )
+        self._no_context = self._read_context("")
+
+    def convert(
+        self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
+    ) -> list[Conversion]:
+        """The k likeliest texts."""
+        before = self._read_context(context[-HISTORY:]) if context else self._no_context
+        style = Style(
+            self._reader, context, before.seen, traditional and self._reader.tokenizer.simplifies
+        )
+        proposals = self._propose(text, before, fuzzy, max(_MOST, min(k, 500)))
+        n = max(_PATHS, 4 * k)
+        while True:
+            found = self._lattice(proposals, before, k)
+            total, paths = (
+                viterbi.forward_scores(found.graph)[-1],
+                viterbi.best_paths(found.graph, n),
+            )
+            texts: dict[str, Conversion] = {}
+            written, blocked = lru_cache(None)(proposals.text), set()
+            for steps, score in paths:
+                chosen = found.span[steps[:-1]].tolist()
+                words = list(filter(None, map(written, chosen)))
+                whole = "".join(words)
+                if block and (bad := _first_blocked(proposals, chosen, context, block)) is not None:
+                    blocked.add(bad)
+                    continue
+                _, words, so_far = texts.get(whole, (whole, words, 0.0))
+                texts[whole] = Conversion(whole, words, min(so_far + math.exp(score - total), 1.0))
+            if len(texts) >= k or not (blocked or (len(paths) == n and n < 16 * limits.PATHS)):
+                break
+            proposals.spans.prior[list(blocked)] = -math.inf
+            n *= 1 if blocked else 4
+        best = sorted(texts.values(), key=lambda one: -one.probability)[:k]
+        return list(
+            {
+                (shown := _shown(one, proposals.kept, style)).text: shown for one in reversed(best)
+            }.values()
+        )[::-1]
+
+    def first_words(
+        self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
+    ) -> list[tuple[str, str]]:
+        """The k likeliest first words, each with the pinyin that it leaves."""
+        before = self._read_context(context[-HISTORY:]) if context else self._no_context
+        style = Style(
+            self._reader, context, before.seen, traditional and self._reader.tokenizer.simplifies
+        )
+        proposals = self._propose(text, before, fuzzy, _MOST)
+        found = self._lattice(proposals, before, _MOST)
+        shares, words = viterbi.posteriors(found.graph)[0], dict[str, str]()
+        arcs = np.flatnonzero(
+            (found.graph.source == 0) & (found.span[: len(shares)] >= len(proposals.kept))
+        )
+        for span in found.span[
+            arcs[np.lexsort((-found.graph.weight[arcs], -shares[arcs]))]
+        ].tolist():
+            if not block.blocks(word := proposals.text(span), context):
+                words.setdefault(style.word(word), proposals.rest[proposals.spans.end[span]])
+        return list(words.items())[:k]
+
+    def _lattice(self, proposals: _Proposals, before: _Context, k: int) -> Lattice:
+        beam = Beam(_BEAM.margin + 4 * math.log(k), max(_BEAM.width, min(2 * k, 200)))
+        return recency.build(
+            proposals.spans, proposals.size, before.history.scorer, before.state, beam
+        )
+
+    def _read_context(self, context: str) -> _Context:
+        reader = self._reader
+        seen = reader.tokenizer.plain(context)
+        cut = reader.tokenizer.cut(seen)
+        first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
+        history = reader.history(cut, 0, stop)
+        state = Prompt(reader, cut, first, stop, len(cut.plain.text), history, False).whole_state
+        novel = zip(history.novel, range(len(reader.model.vocabulary), 1 << 30), strict=False)
+        names = [(word, number) for word, number in novel if not word.isascii()]
+        return _Context(
+            history,
+            state,
+            seen,
+            [*self._indexes, *([Sounds.of(sounds.entries_of(names))] if names else ())],
+        )
+
+    def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Proposals:
+        """A position is a letter, or a word of the text between the letters."""
+        limits.within("the length of the pinyin", len(text), limits.PINYIN_CHARACTERS, 0)
+        first, rows, costs = [0], list[tuple[int, int, int, int]](), list[float]()
+        kept: list[tuple[tuple[int, int, int, float], str]] = []
+        runs, rest = list(self._syllables.runs(text)), list[str]()
+        for number, run in enumerate(runs):
+            begin, later = (
+                len(first) - 1,
+                " ".join(one.typed for one in runs[number + 1 : number + 40]),
+            )
+            if not run.letters:
+                for at, label in enumerate(self._labels(run.typed), begin):
+                    kept.append(((at, at + 1, label, 0.0), run.typed * (at == begin)))
+                    first.append(len(costs))
+                    rest.append(f"{run.typed} {later}".strip())
+                continue
+            reached, ends_input = {0}, number == len(runs) - 1 and text[-1].isalpha()
+            for at in range(len(run.letters)):
+                edges = (
+                    self._syllables.edges(run.letters[at : at + 7], at > 0, ends_input, fuzzy)
+                    if at in reached
+                    else None
+                )
+                for size, low, high, cost in edges or ():
+                    tones = [tone for place, tone in run.tones if at <= place < at + size]
+                    if len(tones) < 2:
+                        rows.append((begin + at + size, low, high, sum(tones)))
+                        costs.append(cost)
+                        reached.add(at + size)
+                if edges is not None and (at == 0 or len(costs) == first[-1]):
+                    kept += self._unspelt(run, begin, at)
+                    reached.add(at + 1) if len(costs) == first[-1] else None
+                first.append(len(costs))
+                rest.append(f"{run.letters[at:]} {later}".strip())
+        graph = Edges(
+            np.array(first), np.array(rows, np.int64).reshape(-1, 4), np.array(costs, np.float64)
+        )
+        every, parts = [Spans.of([span for span, _ in kept])], []
+        has_tones = any(run.tones for run in runs)
+        for index in before.indexes:
+            spans, entries, tones_typed = sounds.propose(
+                index, graph, before.history.scorer, most * (1 + 3 * has_tones)
+            )
+            for span in np.flatnonzero(tones_typed).tolist():
+                spans.prior[span] += _WRONG_TONE * (
+                    not index.has_tones(entries[span], int(tones_typed[span]))
+                )
+            parts.append((sum(len(one.start) for one in every), index, entries))
+            every.append(spans)
+        return _Proposals(
+            Spans.joined(every), len(first) - 1, [text for _, text in kept], parts, [*rest, ""]
+        )
+
+    def _labels(self, text: str) -> list[int]:
+        """The words of text that is no pinyin, which are the context of the words after them."""
+        model, cut = self._reader.model, self._reader.cut(text)
+        gap = [END, START] if model.has_markers else []
+        words = zip(model.vocabulary.ids(cut.spans).tolist(), cut.opens[1:].tolist(), strict=True)
+        return [label for word, ends in words for label in [word, *gap * ends]] or [START]
+
+    def _unspelt(
+        self, run: Run, begin: int, at: int
+    ) -> Iterator[tuple[tuple[int, int, int, float], str]]:
+        """Letters as they are: the one at this place, and all from it to the end of their run."""
+        size = len(run.letters)
+        typed = run.typed if len(run.typed.rstrip("12345")) == size or not at else run.letters
+        for end in {at + 1, size} if len(typed) >= size else {size}:
+            # Whatever the model gives an unknown word, this must lose to any real reading.
+            prior = (
+                _UNSPELT
+                + _LETTER * (end - at)
+                + min(-14.0 - self._unknown, 400.0)
+                - 6.0 * (end - at) * self._is_pinyin(run)
+            )
+            yield (begin + at, begin + end, UNKNOWN, prior), typed[at : end if end < size else None]
+
+    def _is_pinyin(self, run: Run) -> bool:
+        """Whether syllables and initials can cover all the letters."""
+        reached = {0}
+        for at in range(len(run.letters)):
+            if at in reached:
+                reached.update(
+                    at + edge[0]
+                    for edge in self._syllables.edges(run.letters[at : at + 7], at > 0, True, False)
+                )
+        return len(run.letters) in reached
+
+
+def _first_blocked(
+    proposals: _Proposals, chosen: list[int], before: str, block: Blocklist
+) -> int | None:
+    """The first span of a path that makes an entry. What passes through is the user's own."""
+    words = list(map(proposals.text, chosen))
+    for at, span in enumerate(chosen):
+        after = (
+            words[at + 1] if at + 1 < len(chosen) and chosen[at + 1] < len(proposals.kept) else ""
+        )
+        if span >= len(proposals.kept) and block.blocks(words[at], before, after):
+            return span
+        before += words[at]
+    return None
+
+
+def _shown(conversion: Conversion, kept: list[str], style: Style) -> Conversion:
+    words = conversion.words
+    if style.traditional:  # the whole text settles 發 or 髮, and the user's own names stay
+        whole, words = iter(script.traditional(conversion.text)), []
+        for word in conversion.words:
+            converted = "".join(next(whole) for _ in word)
+            words.append(word if word in kept else style.word(word) if len(word) > 1 else converted)
+    spaced = (
+        " " * (a[-1:].isascii() and a[-1:].isalnum() and bool(spacing.gap(a, b))) + b
+        for a, b in zip(["", *words], words, strict=False)
+    )
+    return Conversion("".join(spaced), words, conversion.probability)
+
+
+def evaluate(converter: Converter, lines: Iterable[str], progress: Progress) -> PinyinEvaluation:
+    """A line is pinyin, a tab and the answer; or Chinese text, whose clauses are typed in turn."""
+    clauses = characters = right = whole = 0
+    for typed, answer, context in _cases(lines):
+        text = converter.convert(typed, 1, context, False, False, Blocklist(()))[0].text
+        clauses, characters, whole = clauses + 1, characters + len(answer), whole + (text == answer)
+        right += sum(a == b for a, b in zip(text, answer, strict=False))
+        progress(f"evaluating: {clauses:,} clauses", None)
+    if not characters:
+        raise InputError("there is no Chinese to evaluate on")
+    return PinyinEvaluation(clauses, characters, right / characters, whole / clauses)
+
+
+def _cases(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    earlier = ""
+    for line in lines:
+        typed, answer, *_ = *line.split("\t"), ""
+        if typed.strip() and _CLAUSE.search(answer + answer) and not _CLAUSE.search(typed):
+            yield typed, answer.strip(), ""
+            continue
+        for clause in _CLAUSE.finditer(line):
+            if len(clause[0]) <= limits.PINYIN_CHARACTERS // 7:
+                before = earlier + line[max(clause.start() - HISTORY, 0) : clause.start()]
+                yield " ".join(readings.usual_reading(clause[0])), clause[0], before
+        earlier = f"{earlier}{line}\n"[-HISTORY:]

@@ -1,0 +1,276 @@
+"""Reading text through a model's own words.
+
+The tokenizer's words are only proposals. The model's vocabulary proposes too, wherever Chinese
+may be cut, and the lattice weighs the readings.
+"""
+
+import itertools
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext import lattice, viterbi
+from markovtext.arrays import Bools, Int8s, Int16s, Int32s, Int64s
+from markovtext.associate import recency
+from markovtext.associate.recency import NO_MEMORY, Scorer
+from markovtext.kernels import kernel
+from markovtext.lattice import Beam, Spans, put
+from markovtext.ngram.model import BackoffModel
+from markovtext.ngram.table import Table, has_successors
+from markovtext.ngram.vocabulary import START, UNKNOWN, Lexicon, with_markers
+from markovtext.text import boundaries
+from markovtext.text.characters import CHINESE, LETTER, Plain, code_points, text_of
+from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of
+from markovtext.text.engines import engine
+from markovtext.text.hashing import ROOT, Strings, descend, number_of
+from markovtext.text.tokenizer import Cut, Tokenizer
+
+FLOOR = 1e-200  # a classroom model must read even a text that it thinks impossible
+_BEST_READING = Beam(14.0, 8)
+_DEAD_END = -9.0  # nats against a word that says nothing of its neighbours, where those matter
+_PART = 1 << 12  # words in one lattice
+_SHUT, _INSIDE, _EDGE = range(3)  # before a character: no cut; any cut; a cut that must be made
+_NO_WORDS = Lexicon.of([], 0)
+
+Lexicons = tuple[Lexicon, Lexicon, Lexicon]
+"""The model's words; those that only the history has; and those that only a dictionary has."""
+
+
+class History(NamedTuple):
+    """The model together with what a text's earlier sentences add to it."""
+
+    scorer: Scorer
+    lexicons: Lexicons
+    novel: list[str]
+
+
+class Reader:
+    """A model with a user dictionary."""
+
+    def __init__(self, model: BackoffModel, user_dict: Entries = ()) -> None:
+        settings = model.settings
+        saved = dict.fromkeys(settings.user_dict) | dict.fromkeys(settings.never_whole, NEVER_WHOLE)
+        self.model, self.entries = model, user_dict
+        self.tokenizer = Tokenizer(
+            settings.tokenizer,
+            saved | entries_of(user_dict),
+            model.script == "simplified",
+            settings.word_spaces,
+        )
+        listed = [] if model.method.is_classroom else self.tokenizer.dictionary.whole
+        self.extras = [word for word in listed if not model.vocabulary.id_of(word)]
+        """The dictionary's words that the model lacks."""
+        self._extras = Lexicon.of(self.extras, 1 << 30) if self.extras else _NO_WORDS
+        lexicons = (model.vocabulary.lexicon, _NO_WORDS, self._extras)
+        self.no_history = History(Scorer(model.table, NO_MEMORY, FLOOR), lexicons, [])
+
+    def cut(self, text: str | Plain) -> Cut:
+        """The text as the words that are scored: the tokenizer's, or for `own` the model's."""
+        cut = self.tokenizer.cut(text)
+        return self.best_reading(cut) if self.tokenizer.name == "own" else cut
+
+    def word_of(self, word: int, history: History) -> str:
+        """The word of an id, in any of the lexicons."""
+        size = len(self.model.vocabulary)
+        if word < size:
+            return self.model.vocabulary[word]
+        return self.extras[word - (1 << 30)] if word >> 30 else history.novel[word - size]
+
+    def history(self, cut: Cut, first: int, stop: int) -> History:
+        """The memory of the words first:stop."""
+        if first == stop or self.model.method.is_classroom:
+            return self.no_history
+        opens = cut.opens[first : stop + 1].copy()
+        opens[0] = True
+        past = Cut(cut.plain, cut.spans.chosen(slice(first, stop)), opens, cut.entries)
+        if self.tokenizer.name == "own":
+            past = self.best_reading(past, new_words=True)
+        vocabulary = self.model.vocabulary
+        ids = vocabulary.ids(past.spans)
+        unknown = past.words(places := np.flatnonzero(ids == UNKNOWN))
+        novel = sorted(set(unknown))
+        index = {word: i for i, word in enumerate(novel, len(vocabulary))}
+        ids[places] = [index[word] for word in unknown]
+        memory = recency.remember(with_markers(ids, past.opens), self.model.table)
+        lexicons = (vocabulary.lexicon, Lexicon.of(novel, len(vocabulary)), self._extras)
+        return History(Scorer(self.model.table, memory, FLOOR), lexicons, novel)
+
+    def spans(
+        self, cut: Cut, first: int, stop: int, end: int, lexicons: Lexicons, dead_end: float = 0.0
+    ) -> Spans:
+        """The readings of the words first:stop, and of any white space up to the offset `end`.
+        A position is an offset from the first word, plus one for each <s> between sentences."""
+        starts, ends, codes = cut.spans
+        words = Strings(starts[first:stop], ends[first:stop], codes)
+        if cut.plain.present & LETTER:
+            words = self._in_known_case(words, cut.plain)
+        whole = np.zeros(stop - first, np.bool_)
+        if cut.entries:
+            whole = np.isin(words.starts, cut.entries)
+        begin = starts.item(first)
+        # Words that the user cut stay as they are, if the model has them.
+        trusted = self._trusts_words or (self.tokenizer.name == "space" and stop - first > 1)
+        cuts = np.empty(end - begin + 1, np.int8)
+        text = _Text(words, cut.plain.kinds, cut.opens[first:stop], whole, trusted, cuts)
+        return lattice.proposed(
+            _propose, 3 * (end - begin) + 8, text, lexicons, self.model.table, dead_end
+        )
+
+    def best_reading(self, cut: Cut, new_words: bool = False, for_context: bool = False) -> Cut:
+        """The likeliest words. With `new_words`, jieba proposes words that the model lacks, such
+        as names. `for_context` prefers words that the model has seen beside others."""
+        starts, ends, codes = cut.spans
+        if not len(starts):
+            return cut
+        firsts = np.flatnonzero(cut.opens[:-1])
+        bounds = [0, *firsts[1:][np.diff(firsts // _PART) > 0].tolist(), len(starts)]
+        begins = np.concatenate(
+            [
+                self._best_starts(cut, a, b, new_words, for_context)
+                for a, b in itertools.pairwise(bounds)
+            ]
+        )
+        # A word ends where the next begins, or before the white space between them.
+        following = np.append(begins[1:], ends[-1])
+        last = starts.searchsorted(following) - 1
+        opens = np.append(np.isin(begins, starts[firsts]), cut.opens[-1])
+        return Cut(
+            cut.plain, Strings(begins, np.minimum(ends[last], following), codes), opens, cut.entries
+        )
+
+    def _best_starts(
+        self, cut: Cut, first: int, stop: int, new_words: bool, for_context: bool
+    ) -> Int64s:
+        begin, end = int(cut.spans.starts[first]), int(cut.spans.ends[stop - 1])
+        spans = self.spans(cut, first, stop, end, self.no_history.lexicons, _DEAD_END * for_context)
+        gaps = spans.start[spans.label == START]
+        if new_words:
+            spans = Spans.joined([spans, _new_words(cut.plain, begin, end, gaps)])
+        found = recency.build(
+            spans,
+            end - begin + len(gaps),
+            self.no_history.scorer,
+            self.model.opening << 32,
+            _BEST_READING,
+        )
+        chosen = found.span[viterbi.best_path(found.graph).steps[:-1]]
+        positions = spans.start[chosen[spans.label[chosen] != START]]
+        offsets: Int64s = begin + positions - gaps.searchsorted(positions)
+        return offsets
+
+    @cached_property
+    def _trusts_words(self) -> bool:
+        method = self.model.method
+        return method.is_classroom or (self.tokenizer.name == "space" and method.has_counts)
+
+    def _in_known_case(self, words: Strings, text: Plain) -> Strings:
+        """nba as NBA, where the model has only that."""
+        vocabulary, codes = self.model.vocabulary, words.codes.copy()
+        for at in np.flatnonzero(text.kinds[words.starts] & LETTER).tolist():
+            word = text_of(codes[(place := slice(words.starts[at], words.ends[at]))])
+            known = vocabulary.by_lower_case.get(word.lower(), word)
+            if known != word and len(known) == len(word) and not vocabulary.id_of(word):
+                codes[place] = code_points(known)
+        return Strings(words.starts, words.ends, codes)
+
+
+def _new_words(text: Plain, begin: int, end: int, gaps: Int32s) -> Spans:
+    """jieba's Chinese words of several characters, each as the unknown word."""
+    (starts, ends, _), _ = boundaries.words_between(text, engine().cuts(text.text))
+    others = np.append(0, np.cumsum(text.kinds & CHINESE == 0))
+    kept = (
+        (begin <= starts) & (ends <= end) & (ends - starts > 1) & (others[starts] == others[ends])
+    )
+    shift = (gaps - np.arange(len(gaps))).searchsorted(starts[kept] - begin, "right") - begin
+    start, stop = ((at[kept] + shift).astype(np.int32) for at in (starts, ends))
+    return Spans(
+        start, stop, np.full(len(start), UNKNOWN, np.int32), np.zeros(len(start), np.float32)
+    )
+
+
+class _Text(NamedTuple):
+    words: Strings  # the tokenizer's
+    kinds: Int16s
+    opens: Bools
+    whole: Bools  # a dictionary's entry
+    trusted: bool  # a word that the model has stays whole too
+    cuts: Int8s  # scratch, for each character and the end
+
+
+@kernel(cost=lambda text, *_: 25.0 * len(text.cuts))
+def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out: Spans) -> int:
+    """Each of the tokenizer's words, known or not, and each word of a lexicon between two cuts."""
+    starts, ends, codes = text.words
+    begin, size, count, shift = starts[0], len(text.cuts) - 1, 0, -starts[0]
+    _mark_cuts(text, lexicons[0])
+    for word in range(len(starts)):
+        if word and text.opens[word]:
+            count = put(out, count, starts[word] + shift, starts[word] + shift + 1, START, 0.0)
+            shift += 1
+        is_known = False
+        for start in range(starts[word], ends[word]):
+            for which in range(3 if text.cuts[start - begin] else 0):
+                lexicon, node, end = lexicons[which], ROOT, start
+                while (
+                    node >= 0
+                    and end - begin < size
+                    and (end == start or text.cuts[end - begin] != _EDGE)
+                ):
+                    node, end = descend(lexicon.trie, node, codes[end]), end + 1
+                    if node < 0 or not lexicon.trie.numbers[node] or not text.cuts[end - begin]:
+                        continue
+                    is_word = start == starts[word] and end == ends[word]
+                    if is_word and is_known:
+                        continue
+                    is_known |= is_word
+                    label = lexicon.base + lexicon.trie.numbers[node] - 1
+                    prior = 0.0
+                    if (
+                        dead_end
+                        and which == 0
+                        and len(table.suffix) > 1
+                        and not has_successors(table, 1 + label)
+                    ):
+                        prior = dead_end
+                    count = put(
+                        out,
+                        count,
+                        start + shift,
+                        _past_space(text, word, end) + shift,
+                        label,
+                        prior,
+                    )
+        if not is_known:
+            end = _past_space(text, word, ends[word])
+            count = put(out, count, starts[word] + shift, end + shift, UNKNOWN, dead_end)
+    return count
+
+
+def _mark_cuts(text: _Text, vocabulary: Lexicon) -> None:
+    starts, ends, codes = text.words
+    begin, was_whole = starts[0], False
+    for at in range(len(text.cuts)):
+        text.cuts[at] = _EDGE
+    for word in range(len(starts)):
+        start, end = starts[word], ends[word]
+        whole = text.whole[word] or (
+            text.trusted and number_of(vocabulary.trie, codes, start, end) >= 0
+        )
+        if word and ends[word - 1] == start and not (whole or was_whole or text.opens[word]):
+            text.cuts[start - begin] = _INSIDE
+        for at in range(start + 1, end):
+            chinese = (text.kinds[at - 1] | text.kinds[at]) & CHINESE
+            text.cuts[at - begin] = _INSIDE if chinese and not whole else _SHUT
+        was_whole = whole
+
+
+def _past_space(text: _Text, word: int, end: int) -> int:
+    """A span takes in the white space after it."""
+    starts, ends, _ = text.words
+    while ends[word] < end:
+        word += 1
+    if end < ends[word]:
+        return end
+    following: int = starts[word + 1] if word + 1 < len(starts) else starts[0] + len(text.cuts) - 1
+    return following

@@ -1,0 +1,231 @@
+"""Drawing sentences from a table, exactly, at any temperature.
+
+The weight of a word is P(word | state) ** power. A draw picks one of the state's contexts and one
+of its successors, in proportion to back-off × probability, and starts again if a longer context
+has that word too. So each word keeps just its own weight, and no draw scans the vocabulary.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from markovtext.arrays import Float64s, Int8s, Int32s, Int64s, Ints
+from markovtext.kernels import kernel
+from markovtext.ngram.table import Table, Wanted, back_off, is_overruled, rank, state_after
+from markovtext.ngram.vocabulary import END, WORD
+
+PLAIN, SILENT, FINAL = 1, 2, 3  # roles: written; drawn but not written; ends the sentence. 0: never
+_STUCK = -1
+_REDRAWS = 30  # of a sentence that is not wanted; then the last one stands
+_REJECTIONS = 2000  # of a word, before the sentence ends for want of one
+_WORD_MASK = 0xFFFFFFFF
+
+
+class Weights(NamedTuple):
+    """Sums of a table's weights, worked out for each context when it is first met."""
+
+    roles: Int8s  # (vocabulary,)
+    grades: Int8s
+    power: float
+    damping: float  # multiplies each back-off; 1 leaves the model as it is
+    cumulative: Float64s  # (nodes,) over the successors of each context
+    sums: Float64s  # (contexts, 3): its successors' weight, its back-off's, and 1 once it is known
+
+
+class Rules(NamedTuple):
+    """When a sentence ends, and when it is drawn again."""
+
+    max_words: int
+    fussy: bool  # draw again if it loops, is cut off, begins with punctuation or may be a copy
+    rare: float  # a sentence that is less likely than this does not count as a copy
+    has_prefix: bool
+    top_power: float  # in place of `Weights.power` among the top k, where it cannot underflow
+
+
+class Sampler:
+    """Draws sentences. The same seed gives the same sequence of them."""
+
+    def __init__(self, table: Table, weights: Weights, top_k: int, seed: int | None) -> None:
+        self._table, self._weights, top_k = table, weights, min(top_k, len(weights.roles))
+        self._top, self._best = np.empty(top_k, np.int64), np.empty(top_k)
+        key = os.urandom(16) if seed is None else xxhash.xxh128_digest(b"%d" % seed)
+        self._random = np.frombuffer(key, "<u4").astype(np.int64)
+
+    def draw(
+        self, state: int, rules: Rules, n: int, refused: Sequence[int] = ()
+    ) -> tuple[list[int], list[int]]:
+        """The words of up to n sentences (at least one), end to end, and their bounds. None
+        begins with a word that is `refused`."""
+        words = np.empty(min(n * 64, 1 << 18) + rules.max_words, np.int32)
+        bounds, first_roles = np.empty(min(n, 1 << 18) + 1, np.int64), self._weights.roles
+        if refused:
+            first_roles = first_roles.copy()
+            first_roles[list(refused)] = 0
+        made = _sentences(
+            bounds,
+            words,
+            self._table,
+            self._weights,
+            first_roles,
+            state,
+            rules,
+            self._random,
+            self._top,
+            self._best,
+        )
+        ends: list[int] = bounds[: made + 1].tolist()
+        return words[: ends[-1]].tolist(), ends
+
+
+@kernel(cost=lambda bounds, words, table, weights, *_: 4000 * len(bounds) + len(weights.roles) / 2)
+def _sentences(
+    bounds: Int64s,
+    words: Int32s,
+    table: Table,
+    weights: Weights,
+    first_roles: Int8s,
+    start: int,
+    rules: Rules,
+    random: Int64s,
+    top: Int64s,
+    best: Float64s,
+) -> int:
+    """Returns how many sentences there was room for."""
+    bounds[0] = begin = end = 0
+    for sentence in range(len(bounds) - 1):
+        if begin + rules.max_words > len(words):
+            return sentence
+        for attempt in range(_REDRAWS + 1):
+            fussy = rules.fussy and attempt < _REDRAWS
+            end, state, chance, seen, finished, spoken = begin, start, 1.0, True, False, False
+            while end - begin < rules.max_words and not finished:
+                roles = first_roles if end == begin else weights.roles
+                if len(top):
+                    node, context, share = _draw_of_top(
+                        table, roles, state, rules.top_power, random, top, best
+                    )
+                else:
+                    node, context, share = _draw(table, weights, roles, state, random)
+                chance, seen = chance * share, seen and context == state
+                if node == _STUCK or table.word[node] == END:
+                    finished = True
+                    break
+                words[end] = word = table.word[node]
+                end += 1
+                spoken |= weights.grades[word] == WORD
+                early = not (spoken or rules.has_prefix or weights.roles[word] == SILENT)
+                if fussy and (early or _loops(words, begin, end)):
+                    break
+                state, finished = state_after(table, context, node), weights.roles[word] == FINAL
+            if not fussy or (
+                finished
+                and (spoken or (rules.has_prefix and end > begin))
+                and not (seen and chance > rules.rare)
+            ):
+                break
+        bounds[sentence + 1] = begin = end
+    return len(bounds) - 1
+
+
+def _uniform(state: Int64s) -> float:
+    """A number in [0, 1), from two rounds of Blackman and Vigna's xoshiro128**. Making one of
+    numpy's generators would take as long as drawing a sentence."""
+    bits = 0
+    for _ in range(2):
+        bits = bits << 26 | (_rotated(state[1] * 5 & _WORD_MASK, 7) * 9 & _WORD_MASK) >> 6
+        shifted = state[1] << 9 & _WORD_MASK
+        state[2] ^= state[0]
+        state[3] ^= state[1]
+        state[1] ^= state[2]
+        state[0] ^= state[3]
+        state[2] ^= shifted
+        state[3] = _rotated(state[3], 11)
+    return bits * 2.0**-52
+
+
+def _rotated(word: int, by: int) -> int:
+    return (word << by | word >> 32 - by) & _WORD_MASK
+
+
+def _loops(words: Ints, begin: int, end: int) -> bool:
+    """Whether the last word says again the one or two words just before, or three from anywhere."""
+    last = end - 1
+    for i in range(begin, last):
+        if words[i] == words[last]:
+            same = 1
+            while same < 3 and i - same >= begin and words[i - same] == words[last - same]:
+                same += 1
+            if same >= min(last - i, 3):
+                return True
+    return False
+
+
+def _draw_of_top(
+    table: Table,
+    roles: Int8s,
+    state: int,
+    power: float,
+    random: Int64s,
+    top: Int64s,
+    best: Float64s,
+) -> tuple[int, int, float]:
+    """`_draw`, among the likeliest words only."""
+    found = rank(top, best, table, state, Wanted(roles, PLAIN, 0, len(roles), 0))
+    if not found:
+        return _STUCK, state, 1.0
+    total, highest = 0.0, best[0]
+    for i in range(found):
+        best[i] = (best[i] / highest) ** power
+        total += best[i]
+    i, target = 0, _uniform(random) * total
+    while i < found - 1 and target >= best[i]:
+        target -= best[i]
+        i += 1
+    _, context, node = back_off(table, state, top[i])
+    return node, context, best[i] / total
+
+
+def _draw(
+    table: Table, weights: Weights, roles: Int8s, state: int, random: Int64s
+) -> tuple[int, int, float]:
+    """The node drawn, its context, and about how likely it was."""
+    total = _total(table, weights, state)
+    for _ in range(_REJECTIONS if total > 0 else 0):
+        target, context = _uniform(random) * total, state
+        while context and target >= weights.sums[context, 0] and weights.sums[context, 1] > 0:
+            target = (target - weights.sums[context, 0]) / weights.sums[context, 1]
+            context = table.suffix[context]
+        node, size = table.first[context], table.first[context + 1] - table.first[context]
+        begin = node
+        while size > 1:
+            half = size >> 1
+            node += half * (weights.cumulative[node + half - 1] <= target)
+            size -= half
+        word = table.word[node] if size else 0
+        if roles[word] and not is_overruled(table, state, context, word):
+            own = weights.cumulative[node] - (weights.cumulative[node - 1] if node > begin else 0.0)
+            return node, context, own / total
+    return _STUCK, state, 1.0
+
+
+def _total(table: Table, weights: Weights, context: int) -> float:
+    """The weight of all that a draw in this state can pick."""
+    total, carried = 0.0, 1.0
+    while True:
+        if not weights.sums[context, 2]:
+            running = 0.0
+            for node in range(table.first[context], table.first[context + 1]):
+                if weights.roles[table.word[node]]:
+                    running += (0.0 + table.probability[node]) ** weights.power
+                weights.cumulative[node] = running
+            weights.sums[context, 0] = running
+            weights.sums[context, 1] = (weights.damping * table.backoff[context]) ** weights.power
+            weights.sums[context, 2] = 1.0
+        total += carried * weights.sums[context, 0]
+        if context == 0:
+            return float(total)
+        carried *= weights.sums[context, 1]
+        context = table.suffix[context]

@@ -1,0 +1,51 @@
+"""How a model's words are written after a text: in its script, and with its spacing."""
+
+from collections.abc import Iterable
+
+from markovtext.associate.reading import Reader
+from markovtext.text import characters, script, spacing
+from markovtext.text.characters import TRADITIONAL, Plain
+
+
+class Style:
+    """`seen` is the part of the text that was read, as it came through the door."""
+
+    def __init__(self, reader: Reader, text: str, seen: Plain, traditional: bool = False) -> None:
+        self.text, self._reader, self._seen = text, reader, seen
+        self.spaced = reader.tokenizer.name != "char"
+        self.traditional = traditional or bool(
+            seen.present & TRADITIONAL
+            and reader.tokenizer.simplifies
+            and characters.is_traditional(seen.kinds)
+        )
+        self.after_latin = bool(text) and self.spaced and spacing.takes_space_after(text)
+        self._simplified = script.simplified(seen.text) if self.traditional else ""
+
+    def word(self, word: str) -> str:
+        """One word, as it is shown."""
+        shown = self._reader.model.vocabulary.shown(word)
+        if not self.traditional:
+            return shown
+        # Conversion does not come back to every name: 張三豐 → 张三丰 → 張三丰.
+        if len(word) > 1 and (at := self._simplified.rfind(word)) >= 0:
+            return self._seen.text[at : at + len(word)]
+        return self._reader.tokenizer.dictionary.as_given.get(word) or script.traditional(shown)
+
+    def completed(self, word: str, typed: int) -> str:
+        """A half-typed word, with its first characters as the user wrote them."""
+        return self._seen.text[-typed:] + word[typed:]
+
+    def gap(self, before: str, word: str) -> str:
+        """What stands between a text and its next word."""
+        return spacing.gap(before, word) if self.spaced and word else ""
+
+    def appended(self, word: str) -> str:
+        """What a next word adds to the text."""
+        return self.gap(self.text, word) + word if self.after_latin else word
+
+    def joined(self, words: Iterable[str], before: str = "") -> str:
+        """What shown words add to a text."""
+        added = ""
+        for word in words:
+            added += self.gap(added or before, word) + word
+        return added

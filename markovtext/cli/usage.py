@@ -1,0 +1,269 @@
+"""collocations, discover and counts."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from markovtext import answers, limits
+from markovtext.answers import as_json
+from markovtext.cli import options
+from markovtext.cli.output import note, progress_bar, table, width, write_lines, write_table
+from markovtext.corpus.sources import Reading
+
+if TYPE_CHECKING:
+    from markovtext.usage.collocations import Collocation
+    from markovtext.usage.corpus import Example
+
+_BESIDE = 36  # columns of an example on each side of its word
+form = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["tsv", "csv"]),
+    help="csv has a header, and opens in Excel.",
+)
+
+
+@click.command()
+@click.argument("word", required=False, type=options.typed)
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=options.FILE)
+@click.option(
+    "--measure",
+    type=click.Choice(["logdice", "pmi", "log-likelihood", "t-score"]),
+    default="logdice",
+    show_default=True,
+)
+@options.count("--window", most=limits.WINDOW, default=1, help="Words on each side.")
+@click.option(
+    "--side", type=click.Choice(["both", "left", "right"]), default="both", show_default=True
+)
+@click.option("--tag", type=options.typed, metavar="TAG", help="Only words with this tag.")
+@options.count("--min-count", most=10**9, default=3, help="Only pairs seen this often.")
+@options.count("--examples", most=limits.PATHS, default=None, help="Sentences for each.")
+@options.count("-k", most=limits.NGRAMS, default=20, help="How many.")
+@options.model
+@options.user_dict
+@options.plot
+@form
+@options.as_json
+@options.reads_files
+def collocations(
+    word: str | None,
+    files: tuple[str, ...],
+    model: str,
+    user_dict: tuple[str, ...],
+    examples: int | None,
+    plot: str | None,
+    form: str | None,
+    json: bool,
+    reading: Reading,
+    **settings: Any,
+) -> None:
+    """The words that go with WORD in the files, or in the built-in corpus.
+
+    Without a word, the strongest pairs. Raw text is tagged by the tagger -m.
+
+    \b
+    Examples:
+      markovtext collocations 学习
+      markovtext collocations 问题 news/ --tag v --side left --examples 2
+    """
+    from markovtext import pictures
+    from markovtext.usage.collocations import collocations
+    from markovtext.usage.corpus import Corpus
+
+    if word and (
+        word == "-"
+        or os.path.isfile(word)
+        or (
+            not files
+            and (
+                os.path.isdir(word) or "*" in word[1:] or word.endswith((".txt", ".csv", ".jsonl"))
+            )
+        )
+    ):
+        files = (word, *files)
+        word = None
+    if plot and not word:
+        raise click.UsageError("--plot draws a word's collocates: name the word")
+    pictures.check_destination(plot)
+    with progress_bar() as progress:
+        how = {
+            "tagger": lambda: options.tagger(model),
+            "user_dict": options.dictionary(user_dict, reading),
+            "keep_whole": word,
+            "progress": progress,
+        }
+        corpus = Corpus.read(files, reading, **how) if files else Corpus.of(None, **how)
+        found = collocations(word, corpus, examples=examples or 0, notify=note, **settings)
+    header = ["word", "tag", settings["measure"], "count", "side"]
+    if json:
+        write_lines([as_json(answers.collocated(word, found))])
+    elif examples and not form and sys.stdout.isatty():
+        write_lines(_with_examples(header, found))
+    else:
+        rows = (
+            [
+                one.word,
+                one.tag,
+                round(one.score, 3),
+                one.count,
+                one.side,
+                *((str(e), e.source, e.line) if e else ()),
+            ]
+            for one in found
+            for e in [*one.examples, None][: max(len(one.examples), 1)]
+        )
+        write_table([*header, *["example", "file", "line"] * bool(examples)], rows, form)
+    if plot and word:
+        rows_drawn = [(one.word, one.score, one.side) for one in found]
+        pictures.save(pictures.collocates(word, rows_drawn, settings["measure"]), plot, note)
+
+
+def _with_examples(header: Sequence[str], found: "Sequence[Collocation]") -> Iterator[str]:
+    title, *rows = table(
+        [header, *((one.word, one.tag, f"{one.score:.3f}", one.count, one.side) for one in found)],
+        aligned=True,
+    )
+    yield title
+    for row, one in zip(rows, found, strict=True):
+        yield row
+        yield from map(_concordance, one.examples)
+
+
+def _concordance(example: "Example") -> str:
+    """The sentence with its word in a fixed column, and both words in bold."""
+    middle, marked = example.marks[0][0], {at for mark in example.marks for at in range(*mark)}
+    left = next(at for at in range(middle + 1) if width(example[at:middle]) <= _BESIDE)
+    right = next(
+        at for at in range(len(example), middle - 1, -1) if width(example[middle:at]) <= _BESIDE
+    )
+    shown = (c if c.isprintable() else " " for c in example[left:right])
+    text = "".join(
+        click.style(c, bold=True, fg="red") if at in marked else c
+        for at, c in enumerate(shown, left)
+    )
+    before, after = (
+        " " * (_BESIDE - width(part)) for part in (example[left:middle], example[middle:right])
+    )
+    return f"  {before}{text.replace(chr(27) + '[0m' + click.style('', bold=True, fg='red', reset=False), '')}{after}  {example.source}:{example.line}"
+
+
+@click.command()
+@options.files
+@options.count("-k", most=limits.NGRAMS, default=100, help="How many.")
+@click.option(
+    "--min-count",
+    type=click.IntRange(2),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="Only strings seen this often.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    metavar="USER_DICT",
+    help="Write them as a user dictionary.",
+)
+@options.model
+@options.user_dict
+@form
+@options.as_json
+@options.reads_files
+def discover(
+    files: tuple[str, ...],
+    output: str | None,
+    model: str,
+    user_dict: tuple[str, ...],
+    form: str | None,
+    json: bool,
+    reading: Reading,
+    **settings: Any,
+) -> None:
+    """New words: strings that behave as words, and that the tokenizer splits.
+
+    \b
+    Example:
+      markovtext discover news/ -o new-words.txt
+    """
+    from markovtext.corpus.reading import read_texts
+    from markovtext.files import check_destination, replacing
+    from markovtext.usage.discovery import discover
+
+    def never(_: BinaryIO) -> bool:
+        return False
+
+    if output:
+        check_destination(output, "empty", never)
+    texts, entries = read_texts(files, **vars(reading)), options.dictionary(user_dict, reading)
+    tagger = options.tagger(model)
+    with progress_bar() as progress:
+        found = discover(texts, user_dict=entries, model=tagger, progress=progress, **settings)
+    if json:
+        write_lines(as_json(one._asdict()) for one in found)
+    else:
+        write_table(
+            ("word", "count", "score", "tag"),
+            ((w, n, round(score, 2), tag) for w, n, score, tag in found),
+            form,
+        )
+    if not found:
+        note("no new word was found" + f", so {output} is not written" * bool(output))
+    elif output:
+        with replacing(output) as out:
+            out.write("".join(f"{one.word} {one.count} {one.tag}\n" for one in found).encode())
+        note(f"wrote {output}")
+
+
+@click.command()
+@click.argument("word", required=False, type=options.typed)
+@options.model
+@options.count(
+    "--order", most=limits.ORDER, default=None, help="List the n-grams of N words, commonest first."
+)
+@options.count("-k", most=limits.NGRAMS, default=None, help="Only the N commonest.")
+@options.count("--min-count", most=10**9, default=1, help="Only those seen this often.")
+@click.option("--no-punctuation", is_flag=True, help="Only those made of words.")
+@form
+@options.as_json
+def counts(
+    word: str | None,
+    model: str,
+    no_punctuation: bool,
+    form: str | None,
+    json: bool,
+    **settings: Any,
+) -> None:
+    """The bigram table: word, next word, count, relative frequency. Or a frequency list.
+
+    \b
+    Examples:
+      markovtext counts 经济
+      markovtext counts --order 1 -k 100 --no-punctuation --format csv > words.csv
+    """
+    from markovtext.kernels import brief_work_interpreted
+
+    def rows() -> Iterator[Any]:
+        row = None
+        for row in options.ngrams(model).counts(word, punctuation=not no_punctuation, **settings):
+            yield row
+        if row is None:
+            note(
+                f"the model has no word “{word}”, or none so often"
+                if word
+                else "the model has none so often"
+            )
+
+    with brief_work_interpreted():
+        if json:
+            write_lines(as_json(row._asdict()) for row in rows())
+        else:
+            write_table(
+                (*(["ngram"] if settings["order"] else ["word", "next"]), "count", "frequency"),
+                rows(),
+                form,
+            )

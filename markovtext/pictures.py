@@ -1,0 +1,376 @@
+"""Pictures, as matplotlib figures. Names in them are text, never mathematics."""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from itertools import pairwise, product
+from typing import Any, BinaryIO
+
+from markovtext import files, limits
+from markovtext.display import probability
+from markovtext.errors import InputError, Notify, ignore
+
+Emissions = tuple[Sequence[Any], Any] | None  # the symbols, and B
+
+_CHINESE_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans GB"),
+    *("Microsoft YaHei", "SimHei", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "Noto Sans CJK JP"),
+    *("Arial Unicode MS", "Droid Sans Fallback"),
+)
+_PATH, _INK = "#d1495b", "#30638e"
+
+
+def check_destination(path: str | None) -> None:
+    """Raise unless a picture can be drawn at `path`, if there is one."""
+    if path is None:
+        return
+    if not path.lower().endswith((".svg", ".png")):
+        raise InputError(f"--plot writes .svg or .png, not {path}")
+    _need_matplotlib()
+
+    def is_picture(file: BinaryIO) -> bool:
+        return (head := file.read(1 << 16))[:4] == b"\x89PNG" or b"<svg" in head
+
+    files.check_destination(path, "a picture", is_picture)
+
+
+def save(figure: Any, path: str, notify: Notify = ignore) -> None:
+    """Write a figure of this module as SVG or PNG."""
+    form = path[-3:].lower()
+    if missing := figure.missing_characters:
+        advice = f"no font here has {missing[:8]}: install Noto Sans CJK (Debian: fonts-noto-cjk)"
+        if form == "png":
+            raise InputError(f"{advice}, or draw an .svg")
+        notify(f"{advice}, or open the picture where one is installed")
+    with files.replacing(path) as out:
+        out.write(figure.rendered(form))
+
+
+def trellis(
+    letter: str,
+    cells: Any,
+    states: Sequence[Any],
+    symbols: Sequence[Any],
+    transition: Any,
+    path: list[int],
+    psi: Any,
+) -> Any:
+    """Each state at each step with the log of its α, γ or δ. α has the edges that are summed and
+    the total; δ has the back-pointers; δ and γ have their path."""
+    steps, size = len(symbols), len(states)
+    limits.within("the number of steps in a picture", steps, limits.PLOT_STEPS)
+    limits.within("the number of states in a picture", size, limits.PLOT_NAMES)
+    is_small, columns = size <= 4 and steps <= 8, steps + (letter == "α")
+    with _figure(
+        (1.9 if is_small else 1.2) * columns + 1.2,
+        (1.0 if is_small else 0.75) * size + 1.2,
+        [*states, *symbols],
+    ) as figure:
+        axes = figure.subplots()
+
+        def node(x: float, y: float, value: float, is_marked: bool) -> None:
+            box = {
+                "boxstyle": "round,pad=0.4",
+                "fc": "#fbe9eb" if is_marked else "white",
+                "ec": _PATH if is_marked else "0.6",
+            }
+            axes.text(x, y, probability(value, 4), ha="center", va="center", size=9, bbox=box)
+
+        edges = [
+            (t, i, j)
+            for t, i, j in product(
+                range(1, steps), range(size), range(size) if letter != "γ" else ()
+            )
+            if transition[i, j] > 0
+            and cells[t - 1, i] > -math.inf
+            and (letter == "α" or (psi[t - 1, j] == i and cells[t, j] > -math.inf))
+        ]
+        xs: Any = [x for t, _, _ in edges for x in (t - 1, t, None)]
+        axes.plot(xs, [y for _, i, j in edges for y in (i, j, None)], color="0.7", lw=1)
+        for t, i, j in edges if is_small else ():
+            box = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": "none"}
+            axes.text(
+                t - 0.68,
+                i + 0.32 * (j - i),
+                f"{transition[i, j]:.3g}",
+                ha="center",
+                va="center",
+                size=7,
+                color=_INK,
+                bbox=box,
+            )
+        for t, state in product(range(steps), range(size)):
+            node(t, state, cells[t, state], path[t : t + 1] == [state])
+        for (t, a), (_, b) in pairwise(enumerate(path)):
+            axes.plot([t, t + 1], [a, b], color=_PATH, lw=2.5)
+        if letter == "α":
+            top = max(cells[-1])
+            for state in range(size):
+                axes.plot([steps - 1, steps], [state, (size - 1) / 2], color=_PATH, lw=1)
+            total = (
+                top + math.log(sum(math.exp(v - top) for v in cells[-1]))
+                if top > -math.inf
+                else top
+            )
+            node(steps, (size - 1) / 2, total, True)
+        _name_axes(axes, [*symbols, "total"][:columns], states)
+        axes.set(xlim=(-0.5, columns - 0.5), ylim=(size - 0.5, -0.5), frame_on=False)
+        axes.set_title(
+            {
+                "α": "α: each cell sums the edges into it",
+                "γ": "γ, and the posterior path",
+                "δ": "δ, and the best path",
+            }[letter]
+        )
+    return figure
+
+
+def diagram(states: Sequence[Any], start: Any, transition: Any, emissions: Emissions) -> Any:
+    """The states on a circle, with an arrow for each transition, and beside each its π and B."""
+    from matplotlib.patches import Circle, FancyArrowPatch
+
+    size = len(states)
+    limits.within("the number of states in a diagram", size, limits.DIAGRAM_STATES)
+    radius, angles = max(1.2, 0.42 * size), [math.pi - 2 * math.pi * i / size for i in range(size)]
+    spots = [complex(math.cos(angle), math.sin(angle)) for angle in angles]
+    with _figure(
+        0.9 * (2 * radius + 5),
+        0.9 * (2 * radius * (size > 2) + 3.6),
+        [*states, *(emissions[0] if emissions else ())],
+    ) as figure:
+        axes = figure.subplots()
+
+        def label(at: complex, text: str, **style: Any) -> None:
+            axes.text(
+                at.real, at.imag, text, **({"ha": "center", "va": "center", "size": 9} | style)
+            )
+
+        for i, j in product(range(size), repeat=2):
+            if transition[i, j] > 0:
+                a, b = radius * spots[i], radius * spots[j]
+                if i == j:
+                    a, b, bend, middle = (
+                        a + 0.42 * spots[i] * (0.8 + 0.6j),
+                        a + 0.42 * spots[i] * (0.8 - 0.6j),
+                        -1.5,
+                        a + 1.1 * spots[i],
+                    )
+                else:
+                    unit, bend = (b - a) / abs(b - a), 0.15
+                    a, b = a + 0.42 * unit * (0.95 - 0.3j), b - 0.42 * unit * (0.95 + 0.3j)
+                    middle = a + (b - a) * (0.4 - 0.075j)
+                arrow: Any = {
+                    "arrowstyle": "-|>",
+                    "mutation_scale": 14,
+                    "connectionstyle": f"arc3,rad={bend}",
+                    "color": _INK,
+                }
+                axes.add_patch(
+                    FancyArrowPatch(
+                        (a.real, a.imag), (b.real, b.imag), lw=0.6 + 2 * transition[i, j], **arrow
+                    )
+                )
+                label(
+                    middle + 0.2 * spots[i] * (i == j),
+                    f"{transition[i, j]:.3g}",
+                    color=_INK,
+                    bbox={"fc": "white", "ec": "none", "pad": 1},
+                )
+        for i, spot in enumerate(spots):
+            axes.add_patch(
+                Circle(
+                    ((radius * spot).real, (radius * spot).imag),
+                    0.42,
+                    fc="#fbe9eb",
+                    ec=_PATH,
+                    lw=1.5,
+                )
+            )
+            label(radius * spot, _label(states[i]), size=10)
+            likeliest = (
+                sorted(zip(emissions[0], emissions[1][i], strict=True), key=lambda pair: -pair[1])[
+                    :4
+                ]
+                if emissions
+                else []
+            )
+            lines = [
+                f"π {start[i]:.3g}",
+                *(f"{_label(symbol)} {p:.3g}" for symbol, p in likeliest if p),
+            ]
+            label((radius + 2.05) * spot, "\n".join(lines), color="0.3", size=8)
+        axes.set(
+            xlim=(-radius - 2.7, radius + 2.7),
+            ylim=[(radius + 2.6 if size > 2 else 1.5) * s for s in (-1, 1)],
+            aspect="equal",
+        )
+        axes.axis("off")
+    return figure
+
+
+def collocates(word: str, rows: Sequence[tuple[str, float, str]], measure: str) -> Any:
+    """A word between those that usually stand to its left and to its right: (word, score, side)."""
+    rows = rows[: limits.PLOT_NAMES]
+    sides = [[row for row in rows if (row[2] == "left") == is_left] for is_left in (True, False)]
+    height = max(*map(len, sides), 1)
+    low, high = (pick([score for _, score, _ in rows], default=0) for pick in (min, max))
+    with _figure(7, 0.42 * height + 1.2, [word, *(row[0] for row in rows)]) as figure:
+        axes = figure.subplots()
+        for sign, side, colour in (-1, sides[0], _INK), (1, sides[1], _PATH):
+            for rank, (other, score, _) in enumerate(side):
+                strength, y = (score - low) / (high - low or 1), rank - (len(side) - 1) / 2
+                xs = [step / 20 for step in range(21)]
+                axes.plot(
+                    [sign * x for x in xs],
+                    [y * x * x * (3 - 2 * x) for x in xs],
+                    color=colour,
+                    lw=0.8 + 4 * strength,
+                    alpha=0.5,
+                )
+                text = (
+                    f"{score:.1f}  {_label(other)}" if sign < 0 else f"{_label(other)}  {score:.1f}"
+                )
+                axes.text(
+                    1.04 * sign,
+                    y,
+                    text,
+                    ha="right" if sign < 0 else "left",
+                    va="center",
+                    size=10 + 4 * strength,
+                )
+        axes.text(
+            0,
+            0,
+            _label(word),
+            ha="center",
+            va="center",
+            size=18,
+            bbox={"boxstyle": "round,pad=0.4", "fc": "white", "ec": "0.4"},
+        )
+        axes.set(
+            xlim=(-2, 2),
+            ylim=(height / 2 + 0.3, -height / 2 - 0.3),
+            title=f"before and after, by {measure}",
+        )
+        axes.axis("off")
+    return figure
+
+
+def matrices(states: Sequence[Any], start: Any, transition: Any, emissions: Emissions) -> Any:
+    """The transitions, under the start distribution, and the emissions if there are any."""
+    panels = [("transition", states, ["(start)", *states], [start, *transition])]
+    if emissions:
+        panels.append(("emission", emissions[0], list(states), list(emissions[1])))
+    widths = [len(columns) for _, columns, _, _ in panels]
+    limits.within("the number of states or symbols in a picture", max(widths), limits.PLOT_NAMES)
+    cell = 0.7 if max(widths) <= 12 else 0.24
+    size = (cell * sum(widths) + 1.6 * len(panels), cell * len(states) + 1.8)
+    with _figure(*size, [name for panel in panels for name in panel[1]]) as figure:
+        grid = figure.subplots(1, len(panels), squeeze=False, width_ratios=widths)
+        for axes, (title, columns, rows, values) in zip(grid[0], panels, strict=True):
+            image = axes.imshow(values, cmap="Blues", vmin=0, vmax=1)
+            _name_axes(axes, columns, rows)
+            axes.set_title(title)
+            if cell < 0.7:
+                axes.tick_params(axis="x", rotation=90)
+                figure.colorbar(image, shrink=0.5)
+                continue
+            for y, row in enumerate(values):
+                for x, value in enumerate(row):
+                    colour = "white" if value > 0.6 else "black"
+                    axes.text(x, y, f"{value:.3g}", ha="center", va="center", size=9, color=colour)
+    return figure
+
+
+def learning_curve(log_likelihoods: Sequence[float]) -> Any:
+    """The log-likelihood at each pass of Baum-Welch."""
+    with _figure(6, 3.6, []) as figure:
+        axes = figure.subplots()
+        axes.plot(range(1, len(log_likelihoods) + 1), log_likelihoods, ".-", color=_INK)
+        axes.set(xlabel="pass", ylabel="log-likelihood", title="Baum-Welch")
+        axes.xaxis.get_major_locator().set_params(integer=True)
+    return figure
+
+
+def _name_axes(axes: Any, columns: Sequence[Any], rows: Sequence[Any]) -> None:
+    axes.set_xticks(range(len(columns)), list(map(_label, columns)))
+    axes.set_yticks(range(len(rows)), list(map(_label, rows)))
+    axes.tick_params(length=0)
+
+
+def _label(name: Any) -> str:
+    return "".join(c if c.isprintable() else "?" for c in str(name)[:40])
+
+
+def _need_matplotlib() -> None:
+    if not find_spec("matplotlib"):
+        raise InputError("a picture needs matplotlib: install markovtext's `plot` extra")
+
+
+@contextmanager
+def _figure(width: float, height: float, names: Sequence[Any]) -> Iterator[Any]:
+    """A figure to draw on, with fonts for these names."""
+    _need_matplotlib()
+    import matplotlib
+
+    fonts, missing = _fonts("".join(map(_label, names)))
+    style: Any = {
+        "font.family": [*fonts, "sans-serif"],
+        "text.parse_math": False,
+        "text.usetex": False,
+    }
+    with matplotlib.rc_context(style):
+        figure = _figure_class()(figsize=(width, height), layout="constrained")
+        figure.missing_characters = missing
+        yield figure
+
+
+@cache
+def _figure_class() -> Any:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    class Picture(Figure):
+        """A figure that a notebook shows without pyplot."""
+
+        def rendered(self, form: str) -> bytes:
+            style: Any = {"svg.fonttype": "none", "svg.hashsalt": "markovtext"}
+            with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
+                self.savefig(
+                    out := io.BytesIO(),
+                    format=form,
+                    dpi=120,
+                    metadata={"Date": None} if form == "svg" else None,
+                )
+            return out.getvalue()
+
+        def _repr_png_(self) -> bytes:
+            return self.rendered("png")
+
+    return Picture
+
+
+def _fonts(text: str) -> tuple[list[str], str]:
+    """Font families that have the characters of a text, and the characters that none has."""
+    from matplotlib import font_manager
+
+    manager, families = font_manager.fontManager, []
+    missing = set(text) | {"δ"}
+    if not text.isascii():  # matplotlib's list does not notice fonts that were installed after it
+        for file in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+            try:
+                manager.addfont(file)
+            except (OSError, RuntimeError):
+                continue
+    for family in ("DejaVu Sans", *_CHINESE_FONTS):
+        file = next((font.fname for font in manager.ttflist if font.name == family), "")
+        if file and (
+            had := {c for c in missing if font_manager.get_font(file).get_char_index(ord(c))}
+        ):
+            families.append(family)
+            missing -= had
+    return families, "".join(sorted(missing))

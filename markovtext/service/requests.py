@@ -1,0 +1,194 @@
+"""What may be asked, within limits that are set for typing; and what is answered.
+
+A request is data only: where the Python API takes the name of a file, a request takes a list.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+BODY_BYTES = 65_536
+TEXT, PINYIN, ENTRIES, K, N, WORDS, MAX_WORDS, N_BEST, STATES, STEPS = (
+    10_000,
+    200,
+    200,
+    50,
+    20,
+    5,
+    200,
+    10,
+    8,
+    30,
+)
+
+Entry = Annotated[str, Field(max_length=50)]
+Entries = Annotated[list[Entry], Field(max_length=ENTRIES)]
+Dictionary = Entries | Annotated[dict[Entry, Entry | None], Field(max_length=ENTRIES)]
+Many = Annotated[int, Field(ge=1, le=K)]
+Row = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, max_length=STATES)]
+Names = Annotated[list[Entry], Field(min_length=1, max_length=STATES)]
+
+
+class Request(BaseModel):
+    """A key that is not known is refused, and so is a value of another type."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Text(Request):
+    text: str = Field(max_length=TEXT)
+
+
+class Suggest(Text):
+    k: Many = 5
+    words: int = Field(default=1, ge=1, le=WORDS)
+    attested: bool = False
+    before: bool = False
+    no_complete: bool = False
+    punctuation: bool = False
+    block: Entries = []
+    user_dict: Dictionary = []
+
+
+class Fill(Text):
+    k: Many = 5
+    punctuation: bool = False
+    block: Entries = []
+
+
+class Generate(Request):
+    text: str = Field(default="", max_length=TEXT)
+    n: int = Field(default=1, ge=1, le=N)
+    seed: int | None = Field(default=None, ge=0, lt=2**63)
+    temperature: float | None = Field(default=None, ge=0, le=100)
+    top_k: Many | None = None
+    max_words: int = Field(default=60, ge=1, le=MAX_WORDS)
+    block: Entries = []
+
+
+class Score(Text):
+    trace: bool = False
+
+
+class Pinyin(Request):
+    text: str = Field(max_length=PINYIN)
+    k: Many = 1
+    context: str = Field(default="", max_length=TEXT)
+    fuzzy: bool = False
+    traditional: bool = False
+    first_words: bool = Field(default=False, description="Also give the likeliest first words.")
+    block: Entries = []
+    user_dict: Dictionary = []
+
+
+class Cut(Text):
+    user_dict: Dictionary = []
+
+
+class Tag(Cut):
+    pretokenized: bool = False
+    jieba_words: bool = False
+    confidence: bool = False
+    n_best: int | None = Field(default=None, ge=1, le=N_BEST)
+    universal: bool = False
+    explain: bool = False
+    format: Literal["text", "conllu", "csv"] | None = Field(
+        default=None, description="Also give this form, as `written`."
+    )
+
+
+class Collocations(Request):
+    text: str = Field(min_length=1, max_length=50)
+    measure: Literal["logdice", "pmi", "log-likelihood", "t-score"] = "logdice"
+    window: int = Field(default=1, ge=1, le=WORDS)
+    side: Literal["both", "left", "right"] = "both"
+    tag: Entry | None = None
+    min_count: int = Field(default=3, ge=1, le=10**9)
+    examples: int = Field(default=0, ge=0, le=N_BEST)
+    k: Many = 20
+
+
+class Trace(Request):
+    text: str = Field(max_length=STEPS * 50, description=f"Up to {STEPS} observations.")
+    states: Names
+    symbols: Names
+    start: Row
+    transition: list[Row] = Field(max_length=STATES)
+    emission: list[Row] = Field(max_length=STATES)
+
+
+# The answers are made by `markovtext.answers`. These describe them for OpenAPI.
+
+
+class Error(BaseModel):
+    error: str
+
+
+class Suggestion(BaseModel):
+    word: str
+    append: str
+    probability: float
+    count: int
+    matched: int
+
+
+class Suggested(BaseModel):
+    text: str
+    suggestions: list[Suggestion]
+
+
+class Sentence(BaseModel):
+    text: str
+    words: list[str]
+
+
+class Alternative(Sentence):
+    probability: float
+
+
+class Filled(BaseModel):
+    text: str
+    fillings: list[Alternative]
+
+
+class Generated(Sentence):
+    results: list[Sentence] = Field(default=[], description="All of them, where n is more than 1.")
+
+
+class Scored(BaseModel):
+    text: str
+    log10: float | None
+    tokens: int
+    unknown: int
+    perplexity: float | None
+
+
+class Converted(BaseModel):
+    text: str
+    conversions: list[Alternative]
+
+
+class Token(BaseModel):
+    word: str
+    tag: str
+    start: int
+    end: int
+    confidence: float | None = None
+
+
+class Tagged(BaseModel):
+    text: str
+    tokens: list[Token]
+    written: str | None = None
+
+
+class Entity(BaseModel):
+    text: str
+    type: str
+    start: int
+    end: int
+
+
+class Found(BaseModel):
+    text: str
+    entities: list[Entity]

@@ -1,0 +1,127 @@
+"""A tagged corpus as counts. All of the tagger is estimated from these, so it can grow."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from markovtext import limits
+from markovtext.arrays import Int32s, Int64s, Ints, group, offsets
+from markovtext.errors import InputError
+from markovtext.tagger.units import folded, sentences_as_units
+from markovtext.text.characters import DIGIT, SPACE, pieces, text_of
+from markovtext.text.hashing import Strings, number_words
+
+TaggedSentence = Sequence[tuple[str, str]]
+EDGE = -1  # in place of a pair: before or after a sentence
+
+
+class Counts(NamedTuple):
+    """How often each three tagged words come in a row. Words and tags are sorted."""
+
+    words: list[str]  # with every digit as 0
+    tags: list[str]
+    pairs: Int32s  # (pairs, 2) a word and a tag that it had
+    triples: Int32s  # (triples, 3) of pairs, or EDGE
+    times: Int32s  # (triples,)
+    figures: list[str]  # the words with digits, as they were written
+
+    def by_pair(self) -> Int64s:
+        """How often each pair occurs."""
+        return np.bincount(self.triples[:, 2] + 1, self.times)[1:].astype(np.int64)
+
+    def arrays(self) -> dict[str, Any]:
+        """As a model file holds them. Words have no line ends, and the tags are in its header."""
+        lines = {
+            n: np.frombuffer("\n".join(getattr(self, n)).encode(), np.uint8)
+            for n in ("words", "figures")
+        }
+        return lines | {name: getattr(self, name) for name in ("pairs", "triples", "times")}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], tags: list[str]) -> "Counts":
+        """The inverse of `arrays`."""
+        words, figures = (
+            list(filter(None, str(arrays[n].data, "utf-8").split("\n")))
+            for n in ("words", "figures")
+        )
+        return cls(words, tags, arrays["pairs"], arrays["triples"], arrays["times"], figures)
+
+
+def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts:
+    """Count a corpus."""
+    word_lists, names, tag = _columns(sentences)
+    text, units = sentences_as_units(word_lists, simplify)
+    solid = offsets(text.kinds != SPACE)
+    visible = solid[units.ends] > solid[units.starts]
+    if not visible.any():
+        raise InputError("the corpus is empty: it has no tagged words to train on")
+    starts, ends, codes = units.starts[visible], units.ends[visible], folded(text).codes
+    _, word, firsts = number_words(Strings(starts, ends, codes))
+    words = pieces(text_of(codes).replace("\n", " "), starts[firsts], ends[firsts])
+    digits = offsets(text.kinds == DIGIT)
+    numeric = digits[ends] > digits[starts]
+    figures = pieces(text.text.replace("\n", " "), starts[numeric], ends[numeric])
+
+    distinct, pair, _ = group(word.astype(np.int64) * len(names) + tag[visible])
+    opens = np.diff(np.cumsum(units.opens[:-1])[visible], prepend=0) > 0
+    chain = np.append(np.insert(pair, np.flatnonzero(opens), EDGE), EDGE)
+    older = np.where(chain[:-1] == EDGE, EDGE, np.roll(chain[:-1], 1))
+    triples = np.stack([older, chain[:-1], chain[1:]], axis=1, dtype=np.int32)
+    pairs = np.stack(np.divmod(distinct, len(names)), axis=1, dtype=np.int32)
+    return merged([Counts(words, names, pairs, triples, np.ones(len(triples), np.int32), figures)])
+
+
+def merged(parts: list[Counts]) -> Counts:
+    """The counts of several corpora together, in order and with each triple once."""
+    words, tags, figures = (
+        sorted({one for part in parts for one in part[field]}) for field in (0, 1, 5)
+    )
+    limits.within("the number of different tags", len(tags), limits.TAGS)
+    word_index, tag_index = ({name: i for i, name in enumerate(names)} for names in (words, tags))
+    keys = [
+        np.array([word_index[word] for word in part.words])[part.pairs[:, 0]] * len(tags)
+        + np.array([tag_index[tag] for tag in part.tags])[part.pairs[:, 1]]
+        for part in parts
+    ]
+    distinct = group(np.concatenate(keys)).keys
+    size = len(distinct) + 1  # pairs count from 1 here, and EDGE is 0
+    rows = np.concatenate(
+        [
+            np.append(distinct.searchsorted(own) + 1, 0)[p.triples]
+            for p, own in zip(parts, keys, strict=True)
+        ]
+    )
+    contexts, context, _ = group(rows[:, 0] * size + rows[:, 1])
+    found, which, _ = group(context * size + rows[:, 2])
+    times = np.bincount(which, np.concatenate([part.times for part in parts])).astype(np.int32)
+    triples = (
+        np.stack([*np.divmod(contexts[found // size], size), found % size], axis=1, dtype=np.int32)
+        - 1
+    )
+    return Counts(
+        words,
+        tags,
+        np.stack(np.divmod(distinct, len(tags)), axis=1, dtype=np.int32),
+        triples,
+        times,
+        figures,
+    )
+
+
+def _columns(sentences: Iterable[TaggedSentence]) -> tuple[list[list[str]], list[str], Ints]:
+    """The words of each sentence, the tags as they come, and the index of each word's tag."""
+    words: list[list[str]] = []
+    tags: list[int] = []
+    index: defaultdict[str, int] = defaultdict(lambda: len(index))
+    for sentence in filter(None, sentences):
+        if isinstance(sentence[0], str) or len(sentence[0]) != 2:
+            raise InputError("each sentence must be a sequence of (word, tag) pairs")
+        words.append(list(map(itemgetter(0), sentence)))
+        tags += map(index.__getitem__, map(itemgetter(1), sentence))
+        limits.within("the number of different tags", len(index), limits.TAGS)
+    if not all(isinstance(tag, str) and tag.strip() for tag in index):
+        raise InputError("each tag must be a string that is not empty")
+    return words, list(index), np.array(tags, np.int64)

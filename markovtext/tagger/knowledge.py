@@ -1,0 +1,165 @@
+"""What a tagger learns from an n-gram model: which strings are words, and by their neighbours what
+they are.
+
+A word's neighbours are described by P(neighbour | word) on each side: for the commonest words, and
+summed by the neighbours' tags. A logistic regression learns from the corpus's words which tag goes
+with which neighbours. Its three best tags for each word become features for the guesser.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from markovtext.arrays import Float32s, Floats, Int64s, Ints, normalized, offsets, ranges
+from markovtext.ngram import table
+from markovtext.ngram.model import BackoffModel
+from markovtext.ngram.vocabulary import FIRST_WORD
+from markovtext.tagger.features import COMPANY_BITS
+from markovtext.tagger.units import folded
+from markovtext.text import script
+from markovtext.text.characters import plain, text_of
+
+_COMMONEST = 400
+_POWER = 0.35
+_BANDS = [0.05, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85]
+_FOLDS, _PASSES, _BATCH, _RATE = 3, 8, 256, 0.03
+_SILENT = 1  # the company of a word that has no neighbours
+
+
+class Knowledge(NamedTuple):
+    """For each of the n-gram model's words."""
+
+    words: list[str]
+    frequency: Float32s  # a logarithm
+    company: Int64s
+
+    def arrays(self) -> dict[str, Any]:
+        """As a model file holds them."""
+        return self._asdict() | {"words": np.frombuffer("\n".join(self.words).encode(), np.uint8)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Knowledge":
+        """The inverse of `arrays`."""
+        return cls(
+            str(arrays["words"].data, "utf-8").split("\n"), arrays["frequency"], arrays["company"]
+        )
+
+
+class _Side(NamedTuple):
+    """The neighbours on one side. Those of word w are first[w]:first[w + 1]."""
+
+    first: Int64s
+    neighbour: Ints
+    share: Floats  # P(neighbour | word)
+
+
+def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in: str) -> Knowledge:
+    """`tag_counts` (words, T) is the corpus's."""
+    lines = "\n".join(model.vocabulary.words)
+    if {model.script, written_in} == {"simplified", "traditional"}:
+        lines = (script.simplified if written_in == "simplified" else script.traditional)(lines)
+    spelt = text_of(folded(plain(lines, solid=model.settings.word_spaces)).codes).split("\n")
+    index = {word: i for i, word in enumerate(words)}
+    in_corpus = np.array([index.get(word, -1) for word in spelt])
+    tags = np.vstack([normalized(tag_counts), np.zeros(tag_counts.shape[1])]).astype(np.float32)[
+        in_corpus
+    ]
+    alone = model.associations.probability[1 : model.levels[2]].astype(np.float64)
+
+    company = np.full(len(spelt), _SILENT, np.int64)
+    if model.settings.order > 1:
+        sides = _sides(model, alone)
+        heard = np.flatnonzero(sum(np.diff(side.first) for side in sides))
+        column = np.full(len(spelt), -1)
+        common = np.argsort(
+            -np.bincount(np.concatenate([s.neighbour for s in sides]), minlength=len(spelt)),
+            kind="stable",
+        )[:_COMMONEST]
+        column[common] = np.arange(len(common))
+
+        def described(chosen: Ints) -> Float32s:
+            return np.hstack([_describe(side, chosen, column, tags) for side in sides])
+
+        taught = heard[in_corpus[heard] >= 0]
+        if len(taught) >= _FOLDS:
+            examples, folds = described(taught), np.arange(len(taught)) % _FOLDS
+            weights = [
+                _regression(examples[folds != f], tags[taught[folds != f]]) for f in range(_FOLDS)
+            ]
+            for part in np.array_split(heard, len(heard) // 8192 + 1):
+                company[part] = _best_tags(_softmax(described(part) @ (sum(weights) / _FOLDS)))
+            for fold, own in enumerate(weights):  # the guesser must see these as it will new words
+                company[taught[folds == fold]] = _best_tags(_softmax(examples[folds == fold] @ own))
+    frequency = np.log(alone.clip(min=1e-30)).astype(np.float32)
+    if model.method.has_counts:  # what a tokenizer cut once or twice is as likely its mistake
+        frequency -= 6 / model.frequency[1 : model.levels[2]].clip(min=1)
+    return Knowledge(spelt[FIRST_WORD:], frequency[FIRST_WORD:], company[FIRST_WORD:])
+
+
+def _sides(model: BackoffModel, alone: Floats) -> list[_Side]:
+    nodes, size = model.nodes(2), len(alone)
+    left, right = table.parents(model.table.first, nodes) - 1, model.table.word[nodes]
+    joint = (
+        model.frequency[nodes]
+        if model.method.has_counts
+        else alone[left] * model.table.probability[nodes]
+    )
+    sides = []
+    for own, other in (left, right), (right, left):
+        order = np.argsort(own, kind="stable")
+        share = joint / np.bincount(own, joint, size)[own].clip(min=1e-300)
+        sides.append(
+            _Side(
+                offsets(np.bincount(own, minlength=size)),
+                other[order],
+                share[order].astype(np.float32),
+            )
+        )
+    return sides
+
+
+def _describe(side: _Side, words: Ints, column: Ints, tags: Float32s) -> Float32s:
+    """(words, features) for one side; the last two say how many neighbours it has, and 1."""
+    sizes = np.diff(side.first)[words]
+    at, row = ranges(side.first[words], sizes), np.repeat(np.arange(len(words)), sizes)
+    neighbour, share = side.neighbour[at], side.share[at]
+    by_word = np.zeros((len(words), _COMMONEST + 1), np.float32)
+    by_word[row, column[neighbour]] = share  # the others fall in the last column
+    by_tag = [
+        np.bincount(row, share * tags[neighbour, tag], len(words)) for tag in range(tags.shape[1])
+    ]
+    shares = np.column_stack([by_word[:, :-1], *by_tag]).astype(np.float32) ** np.float32(_POWER)
+    return np.column_stack([shares, np.log1p(sizes) / 5, np.ones(len(words))]).astype(np.float32)
+
+
+def _regression(examples: Float32s, targets: Float32s) -> Float32s:
+    """Minimise the cross-entropy by RMSProp, in small batches."""
+    random = np.random.RandomState(0)  # the generator whose stream numpy promises to keep
+    weights = np.zeros((examples.shape[1], targets.shape[1]), np.float32)
+    squares = np.zeros_like(weights)
+    passes = max(_PASSES, 400 * _BATCH // (len(examples) + _BATCH) // 4)
+    for done in range(passes):
+        for batch in np.array_split(random.permutation(len(examples)), len(examples) // _BATCH + 1):
+            gradient = (
+                examples[batch].T
+                @ (_softmax(examples[batch] @ weights) - targets[batch])
+                / len(batch)
+            )
+            squares = 0.98 * squares + 0.02 * gradient * gradient
+            weights -= _RATE * (1 - done / passes) * gradient / (np.sqrt(squares) + 1e-4)
+    return weights
+
+
+def _softmax(scores: Floats) -> Float32s:
+    chances: Float32s = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances
+
+
+def _best_tags(chances: Floats) -> Int64s:
+    """The three best, each as (tag + 1) << 3 | the band of its probability."""
+    best = np.argsort(-chances, axis=1, kind="stable")[:, :3]
+    codes = (best + 1) << 3 | np.digitize(np.take_along_axis(chances, best, 1), _BANDS)
+    packed: Int64s = (codes << COMPANY_BITS * np.arange(best.shape[1])).sum(axis=1)
+    return packed

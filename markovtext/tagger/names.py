@@ -1,0 +1,117 @@
+"""People's names, which are spelled unlike other new words.
+
+After a surname, any one or two characters may be a given name, however else they are used. A
+foreign name is a run of the characters that transcribe sounds.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext.arrays import Float32s, Float64s, Int64s
+from markovtext.tagger.counts import Counts
+from markovtext.viterbi import IMPOSSIBLE
+
+PERSON, TRANSCRIBED = "nr", "nrt"
+BEGINS, GOES_ON, ENDS = range(3)
+_FIRST, _CHARACTERS = 0x4E00, 0x5200
+SOUND = 25  # uses in foreign names that show a character to transcribe a sound
+_ENOUGH = 100  # names in the corpus
+_LISTED = 0.1  # the weight of a name of jieba's dictionary, beside one of the corpus
+
+
+class Names(NamedTuple):
+    """Logarithms for each of the common Han characters; none if the corpus does not split names."""
+
+    surname: Float32s  # P(a given name follows | this character as a word)
+    given: Float32s  # (3, characters) P(it is the whole name), P(the first of two), P(the second)
+    foreign: Float32s  # (3, characters) P(it begins a foreign name), P(goes on), P(ends one)
+    tag: Int64s  # (1,)
+
+
+_NO_ROWS = np.empty((3, 0), np.float32)
+NO_NAMES = Names(np.empty(0, np.float32), _NO_ROWS, _NO_ROWS, np.zeros(1, np.int64))
+
+
+def foreign_name(names: Names, place: int, code: int) -> float:
+    """log P(a foreign name has this character), at the place BEGINS, GOES_ON or ENDS."""
+    return (
+        0.0 + names.foreign[place, code - _FIRST]
+        if 0 <= code - _FIRST < len(names.surname)
+        else IMPOSSIBLE
+    )
+
+
+def given_name(names: Names, before: int, first: int, second: int) -> tuple[float, float]:
+    """log P(a name follows the character `before`), and log P(it is this one). `second` may be 0."""
+    size = len(names.surname)
+    if not (0 <= before - _FIRST < size and names.surname[before - _FIRST] > IMPOSSIBLE):
+        return IMPOSSIBLE, IMPOSSIBLE
+    if not (0 <= first - _FIRST < size and (second == 0 or 0 <= second - _FIRST < size)):
+        return IMPOSSIBLE, IMPOSSIBLE
+    spelt = 0.0 + names.given[1 if second else 0, first - _FIRST]
+    return 0.0 + names.surname[before - _FIRST], spelt + names.given[
+        2, second - _FIRST
+    ] if second else spelt
+
+
+def train_names(counts: Counts, listed: list[str], transcribed: list[str]) -> Names:
+    """From the corpus's names, and from a dictionary's Chinese and foreign ones."""
+    if PERSON not in counts.tags:
+        return NO_NAMES
+    tag, word = counts.tags.index(PERSON), counts.pairs[:, 0]
+    is_person = np.append(counts.pairs[:, 1] == tag, False)
+    seen = np.unique(counts.triples[is_person[counts.triples[:, 1:]].all(axis=1), 1:], axis=0)
+    whole = [(counts.words[a], counts.words[b]) for a, b in word[seen].tolist()]
+    whole = [
+        (a, b)
+        for a, b in whole
+        if len(a) == 1 and len(b) <= 2 and "一" <= min(a + b) <= max(a + b) <= "鿿"
+    ]
+    if len(whole) < _ENOUGH:
+        return NO_NAMES
+    followed, uses, given = np.zeros(_CHARACTERS), np.ones(_CHARACTERS), np.zeros((3, _CHARACTERS))
+    for one, times in zip(counts.words, np.bincount(word, counts.by_pair()).tolist(), strict=True):
+        if len(one) == 1 and "一" <= one <= "鿿":
+            uses[ord(one) - _FIRST] += times
+    surnames = {a for a, _ in whole}
+    sounds = {c for c, n in Counter("".join(transcribed)).items() if n >= SOUND}
+    others = [
+        (w[0], w[1:])
+        for w in listed
+        if len(w) == 3
+        and w[0] in surnames
+        and "一" <= min(w) <= max(w) <= "鿿"
+        and not sounds.issuperset(w[1:])
+    ]
+    for names, weight in (whole, 1.0), (others, _LISTED):
+        for surname, name in names:
+            followed[ord(surname) - _FIRST] += weight == 1
+            for place, character in enumerate(name, len(name) - 1):
+                given[place, ord(character) - _FIRST] += weight
+    alone = sum(len(name) == 1 for _, name in whole) / len(whole)
+    anywhere = given.sum(axis=0) + 0.03
+    given += 0.3 * given.sum(axis=1, keepdims=True) * anywhere / anywhere.sum() + 1e-9
+    given *= np.array([[alone + 1e-3], [1 - alone + 1e-3], [1]]) / given.sum(axis=1, keepdims=True)
+    surname = np.where(followed > 1, np.log((followed / uses).clip(1e-9, 1)), IMPOSSIBLE)
+    people = [counts.words[i] for i in word[is_person[:-1]].tolist()]
+    foreign = _transcription([part for one in people + transcribed for part in one.split("·")])
+    spelt, transcription = np.log([given, foreign]).astype(np.float32)
+    return Names(surname.astype(np.float32), spelt, transcription, np.array([tag]))
+
+
+def _transcription(names: list[str]) -> Float64s:
+    counts: Float64s = np.zeros((3, _CHARACTERS))
+    for name in names:
+        if len(name) > 2 and "一" <= min(name) <= max(name) <= "鿿":
+            for place, character in zip(
+                [BEGINS, *[GOES_ON] * (len(name) - 2), ENDS], name, strict=True
+            ):
+                counts[place, ord(character) - _FIRST] += 1
+    counts = (counts + 0.1 * counts.sum(axis=0) - 1).clip(
+        min=1e-3
+    )  # once is a Chinese name's character
+    counts[BEGINS] /= counts[BEGINS].sum()
+    counts[GOES_ON:] /= counts[GOES_ON:].sum()
+    return counts

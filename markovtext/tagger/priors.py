@@ -1,0 +1,72 @@
+"""log P(word) for the words of a lexicon, most of which the corpus lacks.
+
+Whether the corpus would keep such a string whole is learnt from the listed strings that it has
+just once: whole, or as several words. That is a logistic regression on the guesser's features.
+"""
+
+import numpy as np
+
+from markovtext.arrays import Float64s, Ints, group
+from markovtext.tagger.guesser import forms_of, guesses, train_guesser
+from markovtext.tagger.lexicon import ENOUGH_LISTED, Evidence, Lexicon
+from markovtext.tagger.tuning import Tuning
+from markovtext.tagger.units import Characters
+from markovtext.text.characters import plain, text_of
+
+_DISPUTE = 6.0  # nats against a word, times the log of 1 + how often the corpus splits it
+_WORDS = 1 << 15  # described at a time
+
+
+def with_priors(lexicon: Lexicon, evidence: Evidence, tuning: Tuning) -> Lexicon:
+    """The lexicon, finished."""
+    words, uses, apart, heard = evidence
+    total, length, unseen = uses.sum(), words.ends - words.starts, uses == 0
+    # Good-Turing, among listed words alike in part of speech, frequency and length: the unseen
+    # ones together are as likely as those that were seen once.
+    alike = group(lexicon.listing.astype(np.int64) << 3 | length.clip(max=5)).inverse
+    expected = (np.bincount(alike, uses == 1) + 0.1) / (np.bincount(alike, unseen) + 5)
+    listed = np.where(
+        lexicon.listing > 0,
+        np.log((expected * tuning.listed_weight).clip(max=0.5) / total)[alike],
+        -np.inf,
+    )
+
+    once = np.flatnonzero(
+        (uses + apart == 1) & ((lexicon.listing > 0) | (heard > -np.inf)) & (length > 1)
+    )
+    asked = np.flatnonzero(unseen & (length > 1) & ((length <= 3) | (heard > -np.inf)))
+    odds = np.zeros(len(uses))
+    if len(once) >= ENOUGH_LISTED:
+        odds[asked] = _odds_of_a_word(lexicon, evidence, once, asked, tuning)
+        listed += (
+            tuning.listed_convention
+            * (odds - tuning.usual_odds).clip(max=tuning.listed_most)
+            * (odds != 0)
+        )
+    heard = (
+        heard
+        + tuning.known_bonus
+        + tuning.convention * odds.clip(max=tuning.known_most)
+        - _DISPUTE * np.log1p(apart)
+    )
+    prior = np.where(
+        unseen,
+        np.maximum(listed, np.where(length > 1, heard, -np.inf)),
+        np.log(uses.clip(min=1) / total),
+    )
+    return lexicon._replace(prior=prior.astype(np.float32), undisputed=(apart == 0) & (odds > 0))
+
+
+def _odds_of_a_word(
+    lexicon: Lexicon, evidence: Evidence, once: Ints, asked: Ints, tuning: Tuning
+) -> Float64s:
+    starts, ends, codes = evidence.words
+    text = Characters(codes, plain(text_of(codes)).kinds)
+    outcomes = np.stack([evidence.uses[once], evidence.apart[once]], axis=1).astype(np.float32)
+    guesser = train_guesser(forms_of(text, starts[once], ends[once], lexicon), outcomes, tuning)
+    parts = np.array_split(asked, len(asked) // _WORDS + 1)
+    chances = np.concatenate(
+        [guesses(guesser, forms_of(text, starts[part], ends[part], lexicon)) for part in parts]
+    )
+    odds: Float64s = np.log((chances[:, 0] + 1e-4) / (chances[:, 1] + 1e-4))
+    return odds

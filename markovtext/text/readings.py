@@ -1,0 +1,98 @@
+"""How words are read, by pypinyin. A syllable is in lower case, with v for ü and no tone."""
+
+import math
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice, product
+
+from markovtext.text import script
+
+_UNATTESTED = 1e-5  # the share of a reading that no phrase has, as tí for 是
+_ATTESTED = 0.03  # the least of one that some do
+TONE_MARKS = {"\u0304": 1, "\u0301": 2, "\u030c": 3, "\u0300": 4}
+
+
+@cache
+def split_tone(marked: str) -> tuple[str, int]:
+    """lǜ as ("lv", 4). The neutral tone is 0."""
+    parts = unicodedata.normalize("NFD", marked).replace("u\u0308", "v")
+    return "".join(filter(str.isascii, parts)), max(TONE_MARKS.get(c, 0) for c in parts)
+
+
+def ways_to_read(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
+    """The syllables of each reading of a word, and the log of its share. None unless all Han."""
+    from pypinyin import Style, lazy_pinyin
+    from pypinyin.constants import PHRASES_DICT
+
+    shares = list(map(_shares, word))
+    if not all(shares):
+        return
+    if len(word) == 1:
+        yield from (((syllable,), math.log(share)) for syllable, share in shares[0].items())
+    elif all(sum(share >= _ATTESTED for share in one.values()) == 1 for one in shares):
+        yield tuple(next(iter(one)) for one in shares), 0.0
+    else:
+        simple = (
+            word
+            if word.encode("gb2312", "ignore").decode("gb2312") == word
+            else script.simplified(word)
+        )
+        marked = PHRASES_DICT.get(simple) or [[one] for one in lazy_pinyin(simple, Style.TONE)]
+        choices = [dict.fromkeys(split_tone(one)[0] for one in each) for each in marked]
+        yield from ((syllables, 0.0) for syllables in islice(product(*choices), 4))
+
+
+def usual_reading(text: str) -> list[str]:
+    """A syllable for each character of Chinese text."""
+    from pypinyin import lazy_pinyin
+
+    return list(lazy_pinyin(text))
+
+
+@cache
+def tones(character: str, syllable: str) -> set[int]:
+    """The tones that a character can have with this syllable."""
+    return {tone for letters, tone in _listed(character) if letters == syllable}
+
+
+def characters() -> list[str]:
+    """The characters in everyday use, and one for each syllable that those do not have."""
+    from pypinyin.constants import PINYIN_DICT
+
+    listed = list(map(chr, PINYIN_DICT))
+    chosen = [c for c in listed if c.encode("gb2312", "ignore")]
+    sounds = {syllable for c in chosen for syllable, _ in _listed(c)}
+    for c in sorted(listed, key=lambda c: not "一" <= c <= "鿿"):
+        if new := {syllable for syllable, _ in _listed(c)} - sounds:
+            chosen.append(c)
+            sounds |= new
+    return chosen
+
+
+def _listed(character: str) -> list[tuple[str, int]]:
+    from pypinyin.constants import PINYIN_DICT
+
+    return [split_tone(one) for one in PINYIN_DICT.get(ord(character), "").split(",") if one]
+
+
+@cache
+def _shares(character: str) -> dict[str, float]:
+    """The commonest reading first, and the others by how many phrases have them."""
+    uses, listed = _uses_in_phrases().get(character, Counter()), _listed(character)
+    shares = {
+        s: max(uses[s] / uses.total(), _ATTESTED) if uses[s] else _UNATTESTED for s, _ in listed
+    }
+    return shares | {syllable: 1.0 for syllable, _ in listed[:1]}
+
+
+@cache
+def _uses_in_phrases() -> dict[str, Counter[str]]:
+    from pypinyin.constants import PHRASES_DICT
+
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for phrase, marked in PHRASES_DICT.items():
+        for character, (first, *_) in zip(phrase, marked, strict=False):
+            uses[character][split_tone(first)[0]] += 1
+    return uses

@@ -1,0 +1,1 @@
+"""What is counted straight from a corpus: collocations, examples and new words."""

@@ -1,0 +1,192 @@
+"""Suggestions and pinyin on today's text, beside libime on the same model."""
+
+import random
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+
+import numpy as np
+import rjieba
+from bench_data import Data
+from bench_tools import MARKOVTEXT, Timing, has, heading, process, race, row, shown
+
+from markovtext import NgramModel
+
+_CHINESE = re.compile("[\u4e00-\u9fff]+")
+Boundary = tuple[str, list[str], str]  # the text before the sentence; its words so far; its rest
+
+
+def boundaries(text: str, size: int = 2500) -> list[Boundary]:
+    """A sample of the places between two Chinese words of jieba's cut."""
+    found, start = [], 0
+    for line in text.split("\n"):
+        words = rjieba.cut(line)
+        for i, (at, pair) in enumerate(
+            zip(accumulate(map(len, words)), pairwise(words), strict=False)
+        ):
+            if all(map(_CHINESE.fullmatch, pair)):
+                found.append((text[max(start - 1000, 0) : start], words[: i + 1], line[at:]))
+        start += len(line) + 1
+    return random.Random(1).sample(found, size)
+
+
+def hits(model: NgramModel, places: list[Boundary], history: bool = False) -> tuple[float, Timing]:
+    """The share of places where the rest begins with one of five suggestions, and a call's time."""
+    texts = [earlier * history + "".join(words) for earlier, words, _ in places]
+    answers, times = _timed(model.suggest, texts)
+    right = (
+        any(p[2].startswith(one.append) for one in found)
+        for p, found in zip(places, answers, strict=True)
+    )
+    return sum(right) / len(places), Timing(float(np.mean(times)))
+
+
+def _timed(function: Callable, inputs: list) -> tuple[list, list[float]]:
+    """After one pass to warm up."""
+    for one in inputs[:300]:
+        function(one)
+    answers, times = [], []
+    for one in inputs:
+        began = time.perf_counter()
+        answers.append(function(one))
+        times.append(time.perf_counter() - began)
+    return answers, times
+
+
+def _libime(data: Data, task: str, lines: list[str]) -> tuple[list[str], Timing]:
+    command = ["libime", task, data.libime / "sc.lm", data.libime / "sc.dict"]
+    done = subprocess.run(
+        command, input="\n".join(lines) + "\n", capture_output=True, text=True, check=True
+    )
+    return done.stdout.split("\n")[:-1], Timing(float(done.stderr.split()[-4]) / 1e6)
+
+
+def _reviews(data: Data) -> tuple[list[str], list[str], list[str]]:
+    """Distinct reviews to train on, to tune on and to measure on."""
+    lines = sorted(set(data.reviews))
+    random.Random(1).shuffle(lines)
+    return lines[2000:], lines[:1000], lines[1000:2000]
+
+
+def suggestions(data: Data) -> None:
+    heading("Hits among five on today's text", "text", "model", "hits", "a call")
+    if not data.public:
+        return row("skipped: needs --data")
+    general, places = (
+        NgramModel.general(),
+        boundaries((data.public / "ntrex/news.zh-CN.txt").read_text("utf-8")),
+    )
+    for name, model, history in (
+        ("`builtin`", NgramModel.builtin(), False),
+        ("`general`", general, False),
+        ("`general`, 1,000 characters of history", general, True),
+    ):
+        share, timing = hits(model, places, history)
+        row("NTREX", name, f"{share:.1%}", shown(timing))
+    if has("libime") and data.libime:
+        answers, timing = _libime(data, "predict", [" ".join(words) for _, words, _ in places])
+        right = sum(
+            p[2].startswith(tuple(a.split()[:5])) for p, a in zip(places, answers, strict=True)
+        )
+        row("NTREX", "libime, from cut words", f"{right / len(places):.1%}", shown(timing))
+    train, tune, test = _reviews(data)
+    own, places = NgramModel.train(train), boundaries("\n".join(test), 10_000)
+    mixed = NgramModel.mix([general, own], tune=tune)
+    for name, model in (
+        ("`general`", general),
+        ("other reviews", own),
+        (f"both, with {mixed.weights[0]:.2f} for `general`", mixed),
+    ):
+        share, timing = hits(model, places)
+        row("reviews", name, f"{share:.1%}", shown(timing))
+
+    heading("The general model, whole process", "command", "time and peak memory")
+    with tempfile.TemporaryDirectory() as empty:
+        row(
+            "`suggest 经济 -m general`, first use",
+            shown(process(f"MARKOVTEXT_CACHE={empty} {MARKOVTEXT} suggest 经济 -m general")()),
+        )
+    commands = [
+        "suggest 经济 -m general",
+        "suggest 经济",
+        "pinyin nihao -m general",
+        "pinyin nihao",
+    ]
+    for command, timing in zip(
+        commands, race(*(process(f"{MARKOVTEXT} {c}") for c in commands)), strict=True
+    ):
+        row(f"`{command}`", shown(timing))
+    return None
+
+
+def pinyin(data: Data) -> None:
+    heading("Pinyin", "text", "model", "characters", "clauses", "a clause")
+    if not data.public:
+        return row("skipped: needs --data")
+    text = (data.public / "ntrex/news.zh-CN.txt").read_text("utf-8")
+    cases = [
+        line.split("\t")
+        for line in (data.public / "pinyin/ntrex.tsv").read_text("utf-8").splitlines()
+    ]
+    cases = [(typed.replace(" ", ""), answer, int(at)) for typed, answer, at in cases]
+
+    def report(name: str, answers: list[str], timing: Timing) -> None:
+        pairs = [(ours, answer) for ours, (_, answer, _) in zip(answers, cases, strict=True)]
+        right = sum(sum(map(str.__eq__, *pair)) for pair in pairs) / sum(
+            len(answer) for _, answer in pairs
+        )
+        row(
+            "NTREX",
+            name,
+            f"{right:.2%}",
+            f"{sum(a == b for a, b in pairs) / len(pairs):.1%}",
+            shown(timing),
+        )
+
+    general = NgramModel.general()
+    for name, model, size in (
+        ("`builtin`", NgramModel.builtin(), 0),
+        ("`general`", general, 0),
+        ("`general`, 1,000 characters of context", general, 1000),
+    ):
+        answers, times = _timed(
+            lambda case, model=model, size=size: (
+                model.pinyin(case[0], context=text[max(case[2] - size, 0) : case[2]])[0].text
+            ),
+            cases,
+        )
+        report(name, answers, Timing(float(np.mean(times))))
+    if has("libime") and data.libime:
+        report("libime", *_libime(data, "pinyin", [typed for typed, _, _ in cases]))
+    train, tune, test = _reviews(data)
+    for name, model in (
+        ("`general`", general),
+        (
+            "`general` mixed with other reviews",
+            NgramModel.mix([general, NgramModel.train(train)], tune=tune),
+        ),
+    ):
+        result = model.evaluate(test[:300], pinyin=True)
+        row(
+            "reviews, with context",
+            name,
+            f"{result.characters_right:.2%}",
+            f"{result.clauses_right:.1%}",
+            "-",
+        )
+
+    heading("A keystroke of pinyin, with `general`", "typed as", "median", "99th percentile")
+    spaced = [
+        line.partition("\t")[0].split()
+        for line in (data.public / "pinyin/ntrex.tsv").read_text("utf-8").splitlines()[:200]
+    ]
+    whole, initials = ["".join(s) for s in spaced], ["".join(one[0] for one in s) for s in spaced]
+    for name, inputs in ("syllables", whole), ("initials", initials), ("both", whole + initials):
+        _, times = _timed(
+            general.pinyin, [one[:n] for one in inputs for n in range(1, len(one) + 1)]
+        )
+        row(name, *(shown(Timing(float(np.percentile(times, percent)))) for percent in (50, 99)))
+    return None
