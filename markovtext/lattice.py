@@ -175,7 +175,7 @@ def _build(
         if out.graph.first[out.first_node[position]] + 2 * ways + 3 > len(out.span):
             return _FULL, 0
         targets = _merge(work, ways, top - beam.margin)
-        _add_nodes(out, work, position, ways, targets, _floor(work, targets, top, beam))
+        _add_nodes(out, work, position, ways, targets, _floor(work, targets, top, beam.width))
     return _close(out, size)
 
 
@@ -208,16 +208,20 @@ def _merge(work: _Work, ways: int, floor: float) -> int:
     return targets
 
 
-def _floor(work: _Work, targets: int, top: float, beam: Beam) -> float:
-    """A score that leaves about `beam.width` targets above it, and no fewer: by bisection."""
-    low, high = top - min(beam.margin, 1e3), top
-    if targets <= beam.width:
+def _floor(work: _Work, targets: int, top: float, width: int) -> float:
+    """A score that leaves about `width` targets above it, and no fewer: by bisection."""
+    if targets <= width:
         return IMPOSSIBLE
-    for _ in range(12):
+    low, high = top, top
+    for target in range(targets):
+        low = min(low, work.scores[target, 2] - 1)
+    for _ in range(20):
         middle, above = (low + high) / 2, 0
         for target in range(targets):
             above += work.scores[target, 2] > middle
-        low, high = (middle, high) if above >= beam.width else (low, middle)
+        if above == width:
+            return middle
+        low, high = (middle, high) if above > width else (low, middle)
     return low
 
 

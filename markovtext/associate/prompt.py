@@ -89,7 +89,10 @@ class Prompt:
         alone = (
             suggesting
             and first == 0 < stop
-            and (stop == 1 or (len(text) < 9 and reader.model.vocabulary.id_of(text) > 0))
+            and (
+                (stop == 1 and (reader.tokenizer.folds or len(text) < 3 or text.isascii()))
+                or (len(text) < 9 and reader.model.vocabulary.id_of(text) > 0)
+            )
         )
         return cls(reader, cut, first, stop, len(text), history, complete, alone)
 

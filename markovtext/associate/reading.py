@@ -112,7 +112,15 @@ class Reader:
         # Words that the user cut stay as they are, if the model has them.
         trusted = self._trusts_words or (self.tokenizer.name == "space" and stop - first > 1)
         cuts = np.empty(end - begin + 1, np.int8)
-        text = _Text(words, cut.plain.kinds, cut.opens[first:stop], whole, trusted, cuts)
+        text = _Text(
+            words,
+            cut.plain.kinds,
+            cut.opens[first:stop],
+            whole,
+            trusted,
+            self.tokenizer.name == "space",
+            cuts,
+        )
         return lattice.proposed(
             _propose, 3 * (end - begin) + 8, text, lexicons, self.model.table, dead_end
         )
@@ -195,6 +203,7 @@ class _Text(NamedTuple):
     opens: Bools
     whole: Bools  # a dictionary's entry
     trusted: bool  # a word that the model has stays whole too
+    uncut: bool  # a word may be any run of text, so an unknown one is unknown only in pieces
     cuts: Int8s  # scratch, for each character and the end
 
 
@@ -208,8 +217,10 @@ def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out
         if word and text.opens[word]:
             count = put(out, count, starts[word] + shift, starts[word] + shift + 1, START, 0.0)
             shift += 1
-        is_known = False
+        is_known, unit_start, unit_end = False, starts[word], starts[word]
         for start in range(starts[word], ends[word]):
+            if start == unit_end:
+                is_known, unit_start, unit_end = False, start, _unit_end(text, word, start)
             for which in range(3 if text.cuts[start - begin] else 0):
                 lexicon, node, end = lexicons[which], ROOT, start
                 while (
@@ -220,7 +231,7 @@ def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out
                     node, end = descend(lexicon.trie, node, codes[end]), end + 1
                     if node < 0 or not lexicon.trie.numbers[node] or not text.cuts[end - begin]:
                         continue
-                    is_word = start == starts[word] and end == ends[word]
+                    is_word = start == unit_start and end == unit_end
                     if is_word and is_known:
                         continue
                     is_known |= is_word
@@ -241,10 +252,18 @@ def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out
                         label,
                         prior,
                     )
-        if not is_known:
-            end = _past_space(text, word, ends[word])
-            count = put(out, count, starts[word] + shift, end + shift, UNKNOWN, dead_end)
+            if start + 1 == unit_end and not is_known:
+                end = _past_space(text, word, unit_end)
+                count = put(out, count, unit_start + shift, end + shift, UNKNOWN, dead_end)
     return count
+
+
+def _unit_end(text: _Text, word: int, start: int) -> int:
+    """The end of the stretch that is one unknown word, unless a lexicon has it."""
+    end: int = start + 1 if text.uncut else text.words.ends[word]
+    while text.cuts[end - text.words.starts[0]] == _SHUT:
+        end += 1
+    return end
 
 
 def _mark_cuts(text: _Text, vocabulary: Lexicon) -> None:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -130,9 +132,7 @@ def _is_name_of(cell: str, column: list[str]) -> bool:
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     """A quotation mark that opens no well-formed cell is text, as it often is in a headline."""
-    from clevercsv.cparser import Error, Parser  # unlike csv's, its limit on a cell is its own
-
-    dialect: Any = {"delimiter": delimiter, "quotechar": '"', "escapechar": "", "strict": True}
+    csv = _own_csv()
     numbered = enumerate(lines, 1)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -149,8 +149,19 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         if '"' in line:
             taken.clear()
             try:
-                tight = following(line.replace(f'{delimiter} "', f'{delimiter}"'))
-                cells = next(Parser(tight, field_limit=limits.LINE_CHARACTERS, **dialect))
-            except Error:
+                dialect = {"delimiter": delimiter, "strict": True, "skipinitialspace": True}
+                cells = next(csv.reader(following(line), **dialect))
+            except csv.Error:
                 again.extendleft(reversed(taken))
         yield number, cells
+
+
+@cache
+def _own_csv() -> Any:
+    """An instance of the csv module's core, since its limit on a cell holds for all who share it."""
+    spec = find_spec("_csv")
+    assert spec
+    assert spec.loader
+    spec.loader.exec_module(module := module_from_spec(spec))
+    module.field_size_limit(limits.LINE_CHARACTERS)
+    return module

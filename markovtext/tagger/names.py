@@ -109,7 +109,7 @@ def _transcription(names: list[str]) -> Float64s:
                 [BEGINS, *[GOES_ON] * (len(name) - 2), ENDS], name, strict=True
             ):
                 counts[place, ord(character) - _FIRST] += 1
-    counts = (counts + 0.1 * counts.sum(axis=0) - 1).clip(
+    counts[:] = (counts + 0.1 * counts.sum(axis=0) - 1).clip(
         min=1e-3
     )  # once is a Chinese name's character
     counts[BEGINS] /= counts[BEGINS].sum()

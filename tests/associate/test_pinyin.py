@@ -50,7 +50,9 @@ def test_the_k_best_equal_enumeration(order, typed):
     for words in readings(typed + " "):
         scores["".join(words)] += oracle.prefix(words)
     found = model.pinyin(typed, 6)[: len(scores)]
-    assert [one.text for one in found] == [text for text, _ in scores.most_common(6)]
+    assert [scores[one.text] for one in found] == pytest.approx(
+        [p for _, p in scores.most_common(6)]
+    )
     assert [one.probability / found[0].probability for one in found] == pytest.approx(
         [p / max(scores.values()) for _, p in scores.most_common(6)], rel=1e-3
     )
@@ -97,7 +99,7 @@ def test_pinyin_as_people_type_it(news, typed, expected):
 
 def test_the_model_decides_where_syllables_end(news):
     assert {"先", "西安"} <= {one.text for one in news.pinyin("xian", 20)}
-    assert best(news, "xianshi", context="陕西省") == "西安市"
+    assert best(news, "xiandeng", context="北京、上海、") == "西安等"
 
 
 def test_fuzzy_sounds_are_allowed_at_a_cost(news):

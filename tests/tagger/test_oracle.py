@@ -68,6 +68,8 @@ class Oracle:
         seen = self.after["all",]
         overall = {tag: (seen[tag] + 0.5) / (seen.total() + 2) for tag in [*TAGS, "$"]}
         by_tag = self.mixed(("t", b[:1]), overall, 1)
+        if b == EDGE:
+            return by_tag
         by_state = self.mixed(("s", b), by_tag, BARE.after_state) if b[1:] else by_tag
         tags = self.mixed(("tt", a[:1], b[:1]), by_tag, BARE.after_tags)
         tag_state = both(tags, by_state, by_tag)
