@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -37,3 +38,8 @@ def sums_by_context(parts):
     words = np.delete(np.arange(parts.first[1] - 1, dtype=np.int32), START)
     states = (np.full(len(words), context, np.int32) for context in range(len(parts.suffix)))
     return np.array([table.step(parts, state, words)[0].sum() for state in states])
+
+
+def solid(text):
+    """The text without white space and control characters."""
+    return "".join(c for c in text if not c.isspace() and unicodedata.category(c) != "Cc")

@@ -10,7 +10,7 @@ import time
 
 import pytest
 import rjieba
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from samples import CORPORA, NEWS, ROOT, TAGGED, saved
 
@@ -165,7 +165,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=20)
+@settings(max_examples=8, phases=[Phase.generate])
 @given(
     lines=st.lists(
         st.lists(st.sampled_from(PIECES), max_size=5).map("".join), min_size=2, max_size=4

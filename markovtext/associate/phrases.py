@@ -29,7 +29,7 @@ from markovtext.viterbi import IMPOSSIBLE
 _WIDTH = 16  # openings, and states at each position, at least
 _DANGLING = -50.0  # nats: a phrase that cannot stand comes after all that can
 _SELDOM_LAST = 0.02  # a word that is less likely than this to end a clause leaves a phrase dangling
-_PARTICLES = "的地得之"  # 是…的。 ends clauses, but a phrase that ends so wants its noun
+_PARTICLES = "的地得之在把和对"  # these do end clauses, as in 是…的, but seldom a short phrase
 # Labels that are no words. Below these, -label - _FOLLOWER is the shortest context to have had it.
 _CLOSE, _OPENING, _FOLLOWER = 0, 1 << 30, 1
 _UNOPENED, _CLOSED = -1, -2
@@ -99,14 +99,14 @@ class Phrases:
         block: Blocklist,
     ) -> list[Suggestion]:
         """The k best of `length` words; or if `attested`, of up to so many that the corpus has."""
-        model, width = self._model, max(_WIDTH, 2 * k)
+        model, width = self._model, max(_WIDTH, 4 * k)
         found = candidates(prompt, width, lowest_grade, style.after_latin)
         free = prompt.first == prompt.stop or (model.settings.order == 1 and not attested)
         openings = [
             one for one in found if (one.matched or free) and one.word < len(model.vocabulary)
         ]
         pairs = np.array([(one.word, one.state) for one in openings], np.int64).reshape(-1, 2)
-        offered = np.empty(min(max(k + 3, width // 2), len(model.vocabulary)))
+        offered = np.empty(min(max(k + 3, _WIDTH // 2), len(model.vocabulary)))
         scorer = _Scorer(
             model.table, model.vocabulary.grades, lowest_grade, pairs, *self._marks, offered
         )

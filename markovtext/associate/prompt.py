@@ -18,7 +18,7 @@ from markovtext.errors import Notify
 from markovtext.kernels import kernel
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.table import has_successors
-from markovtext.text.hashing import Strings
+from markovtext.text.hashing import ROOT, Strings, descend
 from markovtext.text.sorting import narrowed
 from markovtext.text.tokenizer import Cut
 
@@ -165,7 +165,10 @@ def _completions(lexicons: Lexicons, codes: Int32s, position: int, facts: Int64s
     any_at_all = False
     for which in range(3):
         words = lexicons[which].words
-        low, high, depth = 0, len(words.starts), 0
+        node, depth = ROOT, 0
+        for at in range(position, len(codes)):  # the trie says sooner that there are none
+            node = descend(lexicons[which].trie, node, codes[at]) if node >= 0 else -1
+        low, high = 0, len(words.starts) if node >= 0 else 0
         while low < high and position + depth < len(codes):
             low, high = narrowed(words, low, high, depth, codes[position + depth])
             depth += 1

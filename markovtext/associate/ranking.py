@@ -14,13 +14,14 @@ import numpy as np
 from markovtext.arrays import Float64s, Int8s, Int64s, Uint32s
 from markovtext.associate.prompt import RANGES, STATE, TYPED, WORDS, Prompt, Readings
 from markovtext.associate.reading import Lexicons
-from markovtext.associate.recency import Scorer, fitted_total, for_model, recalled
+from markovtext.associate.recency import Scorer, fitted_total, for_model, recalled, usual_total
 from markovtext.kernels import kernel
 from markovtext.ngram.table import Wanted, back_off, insert_ranked, mass, rank
 from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.text.hashing import ROOT, descend, slot_of
 
 _UNSURE = -1
+_UNMEASURED = 1e-3  # of a negligible share: so light a reading changes no probability that is shown
 _NOT_REMEMBERED = (1 << 31) - 1  # an id that no word has
 _ALPHABETS_END = 0x2000
 
@@ -98,7 +99,11 @@ def _search(
     """A reading with less than the share `negligible` of the whole names no words."""
     facts, weight = search.readings
     scorer, whole, unnamed, found = search.scorer, 0.0, 0.0, 0
-    for reading in range(len(weight)):
+    for reading in range(len(weight) - 1, -1, -1):  # those that end with a whole word come first
+        work.totals[reading, 1] = weight[reading]
+        if weight[reading] < negligible * _UNMEASURED * whole:
+            work.totals[reading, 0] = usual_total(scorer.memory)
+            continue
         work.totals[reading, 0] = (
             fitted_total(scorer, facts[reading, STATE]) if weight[reading] else 0.0
         )

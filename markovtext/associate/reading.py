@@ -212,7 +212,7 @@ def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out
     """Each of the tokenizer's words, known or not, and each word of a lexicon between two cuts."""
     starts, ends, codes = text.words
     begin, size, count, shift = starts[0], len(text.cuts) - 1, 0, -starts[0]
-    _mark_cuts(text, lexicons[0])
+    _mark_cuts(text, lexicons)
     for word in range(len(starts)):
         if word and text.opens[word]:
             count = put(out, count, starts[word] + shift, starts[word] + shift + 1, START, 0.0)
@@ -266,16 +266,16 @@ def _unit_end(text: _Text, word: int, start: int) -> int:
     return end
 
 
-def _mark_cuts(text: _Text, vocabulary: Lexicon) -> None:
+def _mark_cuts(text: _Text, lexicons: Lexicons) -> None:
     starts, ends, codes = text.words
     begin, was_whole = starts[0], False
     for at in range(len(text.cuts)):
         text.cuts[at] = _EDGE
     for word in range(len(starts)):
         start, end = starts[word], ends[word]
-        whole = text.whole[word] or (
-            text.trusted and number_of(vocabulary.trie, codes, start, end) >= 0
-        )
+        whole = bool(text.whole[word])
+        for which in range(3 if text.trusted else 0):
+            whole |= number_of(lexicons[which].trie, codes, start, end) >= 0
         if word and ends[word - 1] == start and not (whole or was_whole or text.opens[word]):
             text.cuts[start - begin] = _INSIDE
         for at in range(start + 1, end):

@@ -84,9 +84,7 @@ def step(scorer: Scorer, state: int, word: int) -> tuple[float, int]:
     node = _NOTHING
     if len(memory.words):
         if word != START:
-            probability = recalled(
-                scorer, state, word, probability, 1.0, memory.sums[_NOTHING, _TOTAL]
-            )
+            probability = recalled(scorer, state, word, probability, 1.0, usual_total(memory))
         last = _last_word(memory, state)
         node = (_child(memory, last, word) if last and word != START else 0) or _child(
             memory, _NOTHING, word
@@ -115,6 +113,11 @@ def recalled(
                 memory.sums[context, _TOTAL] + theta
             )
     return probability
+
+
+def usual_total(memory: Memory) -> float:
+    """Σ c_1 in a usual state."""
+    return float(memory.sums[_NOTHING, _TOTAL])
 
 
 def fitted_total(scorer: Scorer, state: int) -> float:

@@ -240,5 +240,6 @@ def _joined(parts: Iterable[str], between: str, end: str) -> Iterator[str]:
 def _json_in_parts(answer: dict[str, Any], key: str, parts: Iterable[list[Any]]) -> Iterator[str]:
     """The line of an answer whose list under `key` comes in parts."""
     head, _, tail = as_json(answer).partition(f'"{key}": []')
-    yield f'{head}"{key}": ['
-    yield from _joined((as_json(part)[1:-1] for part in parts), ", ", f"]{tail}\n")
+    items = _joined((as_json(part)[1:-1] for part in parts), ", ", f"]{tail}\n")
+    yield f'{head}"{key}": [{next(items)}'
+    yield from items

@@ -98,7 +98,7 @@ def is_cut(head: list[str]) -> bool:
     short = sum(len(word) <= 4 for word in chinese)
     return (
         len(words) >= 2 * len(head)
-        and 2 * len(chinese) > len(words)
+        and 3 * len(chinese) > len(words)
         and short > 0.85 * len(chinese)
     )
 

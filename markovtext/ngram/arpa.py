@@ -92,7 +92,9 @@ class _Section(NamedTuple):
 def read(lines: Iterable[str], name: str, tokenizer: str) -> BackoffModel:
     """The model in an ARPA file. A folding tokenizer has the file's words folded too."""
     tokens, sections = _sections(lines, name)
-    spaces = "".join(sorted(filter(str.isspace, set("".join(tokens)))))
+    spaces = "".join(
+        sorted(c for c in set("".join(tokens)) if characters.kind_of(c) == characters.SPACE)
+    )
     meant = _meanings(tokens, tokenizer != "space", spaces)
     words = sorted({word for word in meant if isinstance(word, str) and word})
     index = {word: i for i, word in enumerate(words, FIRST_WORD)}

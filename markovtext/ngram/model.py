@@ -18,6 +18,7 @@ from markovtext.store import Stored
 from markovtext.text import characters
 from markovtext.text.hashing import Trie
 
+_MANY_LISTED, _LISTED_SHARE = 10_000, 0.1
 _DISCOUNT = 0.5  # off each count in `associations`
 
 
@@ -133,7 +134,9 @@ class BackoffModel:
     def associations(self) -> Table:
         """What follows a word in all its uses: a bigram table of the raw counts, by absolute
         discounting. The lower orders of a smoothed model estimate something else."""
-        if self.settings.order < 3 or not self.method.has_counts or self.method.is_classroom:
+        if not self.method.has_counts:
+            return self._with_listed_words_rarer()
+        if self.settings.order < 3 or self.method.is_classroom:
             return self.table
         words, pairs = self.levels[2:4]
         first, dtype = self.table.first[: words + 1], self.table.probability.dtype
@@ -146,6 +149,23 @@ class BackoffModel:
         after = own + backoff[context] * alone[1 + self.table.word[words:pairs]]
         suffix, probability = self.table.suffix[:words], np.append(alone, after)
         return table.with_peaks(self.table.word[:pairs], first, suffix, backoff, probability)
+
+    def _with_listed_words_rarer(self) -> Table:
+        """A pruned model may list many words that it has never seen beside another, and smoothing
+        gives those more than their due: 高铁 should not lead to 高铁血红蛋白."""
+        words, pairs = [*self.levels, 0][2:4]
+        silent = np.diff(self.table.first[: words + 1]) == 0
+        if self.settings.order == 1 or silent.sum() < max(words / 3, _MANY_LISTED):
+            return self.table
+        probability = self.table.probability[:pairs].copy()
+        alone = probability[:words]
+        whole = alone.sum()
+        alone[silent] *= _LISTED_SHARE
+        alone *= (gain := whole / alone.sum())
+        contexts = self.table.first[: words + 1], self.table.suffix[:words]
+        return table.with_peaks(
+            self.table.word[:pairs], *contexts, self.table.backoff[:words] / gain, probability
+        )
 
     def predecessors(self, word: int) -> tuple[Int32s, Uint32s, Float64s]:
         """The words seen before a word: their ids, each pair's count, and P(previous | word)."""

@@ -41,6 +41,8 @@ def entities(text: str, tokens: Sequence[Token], labelled: bool) -> Iterator[Ent
 
 
 def _names(tokens: Sequence[Token]) -> Iterator[tuple[int, int, str]]:
+    if not tokens:
+        return
     words = simplified(plain("\n".join(token.word for token in tokens)), variants=True).text.split(
         "\n"
     )

@@ -65,7 +65,8 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
     tags = np.vstack([normalized(tag_counts), np.zeros(tag_counts.shape[1])]).astype(np.float32)[
         in_corpus
     ]
-    alone = model.associations.probability[1 : model.levels[2]].astype(np.float64)
+    unigrams = model.associations if model.method.has_counts else model.table
+    alone = unigrams.probability[1 : model.levels[2]].astype(np.float64)
 
     company = np.full(len(spelt), _SILENT, np.int64)
     if model.settings.order > 1:

@@ -11,8 +11,8 @@ from markovtext.kernels import kernel
 from markovtext.text import script
 
 # The kinds are bits, so that a set of kinds is a mask.
-SPACE = 1 << 0
-INVISIBLE = 1 << 1  # zero-width characters, controls and lone surrogates
+SPACE = 1 << 0  # and control characters
+INVISIBLE = 1 << 1  # zero-width characters and lone surrogates
 HAN = 1 << 2  # and the other scripts that are written without spaces
 TRADITIONAL = 1 << 3  # Han that simplified text does not use
 NUMERAL = 1 << 4  # 一二三…
@@ -135,7 +135,7 @@ def script_of(kinds: Ints, times: Ints) -> str:
 def kind_of(character: str) -> int:
     """The kind of one character."""
     code, category = ord(character), unicodedata.category(character)
-    if character.isspace():
+    if character.isspace() or category == "Cc":
         return SPACE
     if character in _NUMERALS:
         return NUMERAL
@@ -143,7 +143,7 @@ def kind_of(character: str) -> int:
         return JOINER
     if category[0] == "M" or 0x1F3FB <= code <= 0x1F3FF or 0xE0020 <= code <= 0xE007F:
         return MARK
-    if category in ("Cc", "Cf", "Cs"):
+    if category in ("Cf", "Cs"):
         return INVISIBLE
     if 0x1F000 <= code <= 0x1FAFF or 0x2600 <= code <= 0x27BF or 0x2B00 <= code <= 0x2B55:
         return EMOJI

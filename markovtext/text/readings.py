@@ -57,6 +57,7 @@ def tones(character: str, syllable: str) -> set[int]:
     return {tone for letters, tone in _listed(character) if letters == syllable}
 
 
+@cache
 def characters() -> list[str]:
     """The characters in everyday use, and one for each syllable that those do not have."""
     from pypinyin.constants import PINYIN_DICT

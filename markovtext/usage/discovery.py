@@ -147,7 +147,8 @@ def _count(number: Int32s, codes: Int32s, size: int, keys: Int64s, slots: Int32s
     """Count each string of this size in its slot. Returns how many are there more than once."""
     repeated = 0
     for at in range(len(number) - 1):
-        if key := _key(number, codes, size, at):
+        key = _key(number, codes, size, at)
+        if key:
             slot = slot_of(keys, key)
             keys[slot], slots[slot] = key, slots[slot] + 1
             repeated += slots[slot] == 2
@@ -157,8 +158,12 @@ def _count(number: Int32s, codes: Int32s, size: int, keys: Int64s, slots: Int32s
 def _key(number: Int32s, codes: Int32s, size: int, at: int) -> int:
     """A string is its two shorter parts; 0 if one of them is rare."""
     if size == 1:
-        return int(0 + codes[at])
-    return (number[at] + 1) << 31 | number[at + 1] if number[at] >= 0 and number[at + 1] >= 0 else 0
+        code: int = 0 + codes[at]
+        return code
+    if number[at] < 0 or number[at + 1] < 0:
+        return 0
+    key: int = (number[at] + 1) << 31 | number[at + 1]
+    return key
 
 
 @kernel(cost=2.0)

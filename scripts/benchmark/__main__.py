@@ -17,6 +17,7 @@ import bench_ngram
 import bench_scale
 import bench_tagger
 import bench_today
+import bench_usage
 from bench_commands import commands
 from bench_data import Data
 
@@ -32,6 +33,8 @@ SECTIONS = {
     "today": bench_today.suggestions,
     "pinyin": bench_today.pinyin,
     "names": bench_names.names,
+    "usage": bench_usage.usage,
+    "service": bench_usage.service,
     "scale": bench_scale.scale,
 }
 

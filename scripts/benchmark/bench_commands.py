@@ -7,6 +7,8 @@ from pathlib import Path
 from bench_data import Data, raw
 from bench_tools import MARKOVTEXT, call, heading, process, race, row, shown
 
+from pypinyin import lazy_pinyin
+
 from markovtext import HMM, MarkovChain, NgramModel, Tagger, read_tagged, read_texts
 
 
@@ -36,6 +38,14 @@ def commands(data: Data) -> None:
         "tag -m tagger.mt -i raw.txt --json",
         "tag -m tagger.mt -i raw.txt --confidence",
         "tag -m tagger.mt -i queries.txt --n-best 5",
+        "cut -m tagger.mt -i raw.txt",
+        "entities -m tagger.mt -i raw.txt",
+        "train tagger few.txt --base tagger.mt -o grown.mt",
+        "train tagger tagged.txt --knowing ngram.mt -o grown.mt",
+        "pinyin -m ngram.mt -i pinyin.txt",
+        "collocations 发展 raw.txt -m tagger.mt --examples 3",
+        "discover raw.txt -m tagger.mt",
+        "mix ngram.mt builtin -o out.mt",
         "evaluate -m ngram.mt queries.txt",
         "evaluate -m tagger.mt tagged.txt",
         "info ngram.mt",
@@ -51,7 +61,7 @@ def commands(data: Data) -> None:
         "hmm show weather",
     ):
         jobs = (process(f"cd {folder} && {MARKOVTEXT} {command}") for folder in sizes.values())
-        row(f"`{command}`", *map(shown, race(*jobs, rounds=2)))
+        row(f"`{command}`", *map(shown, race(*jobs, rounds=1)))
 
     heading("Python calls", "call", *sizes)
     scopes = list(map(_scope, sizes.values()))
@@ -64,6 +74,7 @@ def commands(data: Data) -> None:
         "NgramModel.merge([model, model])",
         "model.score_many(texts)",
         "list(model.counts())",
+        "NgramModel.mix([model, model])",
         "model.evaluate(queries)",
         "model.export_arpa('out.arpa')",
         "NgramModel.import_arpa('out.arpa')",
@@ -95,6 +106,8 @@ def _inputs(data: Data, name: str, paragraphs: int, queries: int, steps: int) ->
     data.file(f"{name}/raw.txt", raw(sentences))
     data.file(f"{name}/tagged.txt", [" ".join(map("/".join, s)) for s in sentences])
     data.file(f"{name}/queries.txt", asked)
+    data.file(f"{name}/few.txt", [" ".join(map("/".join, s)) for s in data.dev[:3]])
+    data.file(f"{name}/pinyin.txt", ["".join(lazy_pinyin(text)) for text in asked])
     data.file(f"{name}/blanks.txt", [f"{text[:5]}_{text[7:]}" for text in asked[:100]])
     data.file(f"{name}/days.txt", [" ".join(HMM.load("weather").sample(steps, seed=1).symbols)])
     return data.folder / name

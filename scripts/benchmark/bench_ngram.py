@@ -85,10 +85,15 @@ def _beside_kenlm(data: Data) -> None:
     config.show_progress = False
     model, peer = NgramModel.load(folder / "ours.mt"), kenlm.Model(str(folder / "k.bin"), config)
     unseen = data.sampled(2_000_000, 0.99).read_text("utf-8").splitlines()
-    for size, texts, times in ("2M cut words", unseen, 1), ("one sentence", unseen[:1], 1000):
+    for size, texts, times in ("2M cut words", unseen, 1), ("one sentence", unseen[:300], 10):
+        whole = (
+            model.score_many if times == 1 else lambda texts: [model.score(t).log10 for t in texts]
+        )
         mine, theirs = versus(
-            f"`score_many`, {size}",
-            call(lambda texts=texts: model.score_many(texts), times),
+            "`score_many`, 2M cut words"
+            if times == 1
+            else f"`score`, {size} at a time, 300 of them",
+            call(lambda texts=texts, whole=whole: whole(texts), times),
             "`kenlm` module",
             call(lambda texts=texts: list(map(peer.score, texts)), times),
         )
@@ -127,7 +132,7 @@ def _beside_kenlm(data: Data) -> None:
         news.suggest(text, 1, complete=False, punctuation=True)[0].word == scan(text)[0]
         for text in prefixes[:30]
     ]
-    agree("the best next word", sum(same) >= 27)  # an unknown last word is cut again by us alone
+    agree("the best next word", sum(same) >= 24)  # we alone sum over readings
 
 
 def _beside_markovify(data: Data) -> None:

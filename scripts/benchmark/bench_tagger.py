@@ -77,10 +77,14 @@ def speed(data: Data) -> None:
         ("reviews", data.reviews[::12], 1),
         ("one sentence", ["他说，今年的经济发展很快，农民的收入也增加了。"], 200),
     ):
-        ours = call(lambda texts=texts: list(tagger.tag_many(texts)), times)
+        work = "tag_many" if times == 1 else "tag"
+        ours = call(
+            lambda texts=texts: list(tagger.tag_many(texts)) if texts[1:] else tagger.tag(texts[0]),
+            times,
+        )
         for name, peer in ("jieba.posseg", jieba.posseg.lcut), ("rjieba.tag", rjieba.tag):
             theirs = call(lambda texts=texts, peer=peer: list(map(peer, texts)), times)
-            versus(f"`tag_many`, {size}", ours, name, theirs, 3)
+            versus(f"`{work}`, {size}", ours, name, theirs, 3)
 
     Tagger.builtin()
     large = data.file("10MB.txt", data.reviews + raw(data.train)[:10_000])
@@ -102,7 +106,7 @@ def accuracy(data: Data) -> None:
     peers = [make if has(module) else None for module, make in _PEERS.values()]
     for name, corpus in data.corpora().items():
         if not corpus:
-            row(f"skipped: {name} needs --treebanks")
+            row(f"skipped: {name} needs --data")
             continue
         train, dev = corpus
         result = Tagger.train(train).evaluate(dev)

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
-from samples import CORPORA, NEWS
+from samples import CORPORA, NEWS, solid
 
 from markovtext import pictures
 from markovtext.cli import live, markovtext
@@ -150,7 +150,7 @@ def test_no_command_raises_on_any_text(cli, small_models, text):
     for command in ("suggest", "suggest --words 2", "suggest --before", "generate", "score"):
         assert len(results(cli(*command.split(), "--json", "-m", ngrams, "--", text))) == 1
     (tagged,) = results(cli("tag", "--json", "--n-best", 2, "-m", tagger, "--", text))
-    assert "".join(token["word"] for token in tagged["tokens"]) == "".join(text.split())
+    assert "".join(token["word"] for token in tagged["tokens"]) == solid(text)
     for command in (
         f"fill -m {ngrams}",
         f"evaluate - -m {ngrams}",

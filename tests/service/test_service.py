@@ -147,7 +147,7 @@ def test_a_new_file_takes_over_a_damaged_one_does_not_and_sigterm_lets_a_request
         def best():
             return running.client.post("/v1/suggest", json={"text": "秘密"}).json()["suggestions"][
                 0
-            ]["word"]
+            ]["append"]
 
         assert best() == "计划"
         path.write_bytes(saved(NgramModel.train(["秘密会议"])))

@@ -79,7 +79,7 @@ class Oracle:
         levels = [
             (("ss", a, b), states, a[1:] and b[1:]),
             (("st", a, b), state_tag, a[1:] and not b[1:]),
-            (("ts", a[:1], b), tag_state, True),
+            (("ts" if b[1:] else "tt", a[:1], b), tag_state, True),
         ]
         return next(
             (

@@ -6,7 +6,7 @@ import conllu
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import CORPORA, NEWS, TAGGED
+from samples import CORPORA, NEWS, TAGGED, solid
 
 from markovtext import InputError, Tagger
 from markovtext.tagger import tokens
@@ -91,7 +91,7 @@ def test_atoms_are_never_cut_inside(tagger, atom):
 )
 def test_every_character_but_white_space_is_in_exactly_one_token(tagger, text, settings):
     found = tagger.tag(text, **settings)
-    assert "".join(token.word for token in found) == "".join(text.split())
+    assert "".join(token.word for token in found) == solid(text)
     assert all(token.word and text[token.start : token.end] == token.word for token in found)
     assert list(tagger.tag_many(["好", text, ""], **settings))[1:] == [found, []]
 

@@ -133,7 +133,7 @@ def test_an_ngram_model_teaches_words_and_their_tags(people_daily, tmp_path):
     ]
     Tagger.train(train, knowing=NgramModel.train(lines, 2, "space")).save(tmp_path / "t")
     knowing = Tagger.load(tmp_path / "t")
-    assert "走心" not in Tagger.train(train).cut("走心")
+    assert Tagger.train(train).tag("走心")[0][:2] != ("走心", "a")
     assert (
         knowing.tag("走心")[0][:2]
         == Tagger.train(TAGGED, base=knowing).tag("走心")[0][:2]

@@ -67,7 +67,7 @@ def test_logdice_sides_tags_and_sentence_ends():
 
 @pytest.mark.usefixtures("tagger")
 def test_the_built_in_corpus_and_raw_or_cut_text():
-    assert {"管理", "进一步"} <= {one.word for one in collocations("加强", k=8)}
+    assert {"党风", "进一步"} <= {one.word for one in collocations("加强", k=8)}
     raw = ["他们认真学习人工智能。我们也认真学习。", ["要", "认真", "学习"]]
     (found,) = collocations("学习", raw, examples=9)
     assert (found.word, found.count, found.tag) == ("认真", 3, "ad")
