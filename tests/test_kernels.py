@@ -82,7 +82,8 @@ def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
     assert len(set(seen)) == len(seen)
     assert (
         python(
-            "from markovtext.kernels import digest; from markovtext.tagger import choices; print(digest(choices._choose.function))"
+            "from markovtext.kernels import digest; from markovtext.tagger import choices; "
+            "print(digest(choices._choose.function))"
         )
         == seen[0]
     )
@@ -99,11 +100,16 @@ for ngrams, tagger in [(m.NgramModel.builtin(), m.Tagger.builtin())]:
         lists = {"block": ["的"], "user_dict": {"区块链": "x"}}
         for options in {}, lists, {"words": 2}, {"attested": True}, {"before": True}:
             ngrams.suggest(text, **options)
-        ngrams.fill(text + "_"), ngrams.generate(text, 2, top_k=3, block=["的"]), ngrams.score_many([text] * 2)
-        ngrams.pinyin("xi1an" + text[:9], 3, context=text, fuzzy=True, **lists), ngrams.pinyin_first_words("nihao")
+        ngrams.fill(text + "_")
+        ngrams.generate(text, 2, top_k=3, block=["的"])
+        ngrams.score_many([text] * 2)
+        ngrams.pinyin("xi1an" + text[:9], 3, context=text, fuzzy=True, **lists)
+        ngrams.pinyin_first_words("nihao")
         ngrams.probability("好", text), ngrams.score(text, trace=True)
         tagger.tag(text, confidence=True), tagger.tag(text[:99], n_best=2), tagger.entities(text)
-        tagger.tag(text, jieba_words=True), tagger.cut(text, user_dict=["欧阳锋"]), tagger.tag_words([[text], []])
+        tagger.tag(text, jieba_words=True)
+        tagger.cut(text, user_dict=["欧阳锋"])
+        tagger.tag_words([[text], []])
 print("ready")
 """
     assert python(code) == "ready"

@@ -262,7 +262,8 @@ def test_closed_output_gets_one_line():
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_ends_a_step_that_python_cannot_interrupt():
     code = "import hashlib, markovtext.cli as c\n"
-    code += "c.main = lambda: print(flush=True) or hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)\nc.run()"
+    code += "c.main = lambda: print(flush=True) or "
+    code += "hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)\nc.run()"
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         time.sleep(0.1)
@@ -283,7 +284,8 @@ def test_what_windows_does_otherwise(monkeypatch, capsys, tmp_path):
     )
     command_line.main()
     assert asked["windows_expand_args"] is False
-    code = "import sys; sys.stdout.reconfigure(newline='\\r\\n'); from markovtext.cli import run; run()"
+    code = "import sys; sys.stdout.reconfigure(newline='\\r\\n'); "
+    code += "from markovtext.cli import run; run()"
     assert (
         b"\r"
         not in subprocess.run(

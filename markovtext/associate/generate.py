@@ -47,7 +47,7 @@ class _Pieces(dict[int, str]):
 
 
 class Generator:
-    """Draws at one temperature. It keeps its sums, so that short calls are as quick as long ones."""
+    """Draws at one temperature. It keeps its sums, so that short calls are quick too."""
 
     def __init__(self, model: BackoffModel, temperature: float | None) -> None:
         if temperature is not None and not 0 <= temperature < math.inf:

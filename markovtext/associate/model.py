@@ -157,7 +157,7 @@ class NgramModel(Described):
 
     @classmethod
     def load(cls, path: FilePath, *, mapped: bool = False) -> Self:
-        """Open a saved model. A `mapped` one shares the file's memory, so the file must stay as it is."""
+        """Open a saved model. A `mapped` one shares the file's memory: never write into that."""
         return cls.from_stored(store.load(path, "ngram", mapped))
 
     @classmethod
@@ -483,7 +483,7 @@ class NgramModel(Described):
     def evaluate(
         self, texts: Iterable[Text], *, pinyin: bool = False, progress: Progress = ignore
     ) -> Any:
-        """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` does on them."""
+        """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` does."""
         from markovtext.associate import evaluate
         from markovtext.associate import pinyin as conversion
 

@@ -188,7 +188,7 @@ def _mass(search: _Search, work: _Work, reading: int) -> float:
 
 
 def _consider(search: _Search, work: _Work, found: int, reading: int, word: int) -> int:
-    """Score what this word appends, under every reading, and rank it under the one that gives most."""
+    """Score what this word appends, under every reading; rank it under the one that gives most."""
     facts, weight = search.readings
     if work.seen[slot_of(work.seen, (facts[reading, TYPED] + 1) << 32 | word)]:
         return found

@@ -99,7 +99,7 @@ build = lattice.Builder(step=step)
 def recalled(
     scorer: Scorer, state: int, word: int, given: float, share: float, total: float
 ) -> float:
-    """P_3(word | state). The table has `given` for it, of which it owns `share`; `total` is Σ c_1."""
+    """P_3(word | state). It owns `share` of the table's `given`; `total` is Σ c_1."""
     memory = scorer.memory
     alone = _child(memory, _NOTHING, word)
     uses = memory.sums[alone, _USES] * math.sqrt(max(given, _TINY)) if alone else 0.0

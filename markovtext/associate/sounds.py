@@ -56,7 +56,7 @@ class Sounds(NamedTuple):
         return text_of(self.characters[self.bounds[entry] : self.bounds[entry + 1]])
 
     def has_tones(self, entry: int, tones: int) -> bool:
-        """Whether an entry can be read with these tones: three bits for each syllable, 0 for any."""
+        """Whether an entry can be read with these tones: three bits a syllable, 0 for any."""
         spoken = self.codes[self.bounds[entry] : self.bounds[entry + 1]].tolist()
         return all(
             not (tone := tones >> 3 * i & 7)

@@ -86,7 +86,7 @@ class Syllables:
         return standard(letters) in self._all and not set(letters).isdisjoint("aeiouv")
 
     def _edges(self, letters: str, follows: bool, ends_input: bool, fuzzy: bool) -> list[Edge]:
-        """The ways to begin on the letters. They may come straight after others, and be the last."""
+        """The ways to begin on the letters. They may follow others, and be the last."""
         found: list[Edge] = []
         joined = _NO_APOSTROPHE * (follows and letters[0] in "aeo")  # xi'an, typed as xian
         has_whole = False

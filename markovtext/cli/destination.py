@@ -96,7 +96,7 @@ def write_answers(queries: Queries, suffix: str, begin: Callable[[], tuple[str, 
 
 
 def _check(path: files.FilePath) -> None:
-    """An earlier answer cannot be told from a corpus that someone corrected, so nothing is replaced."""
+    """An earlier answer looks like a corpus that someone corrected, so nothing is replaced."""
 
     def never(_: BinaryIO) -> bool:
         return False

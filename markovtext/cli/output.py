@@ -62,7 +62,7 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], form: str 
 def table(
     rows: Sequence[Sequence[object]], aligned: bool | None = None, header: Sequence[str] = ()
 ) -> list[str]:
-    """Aligned columns under their header; or by default tabs alone where the output is no terminal."""
+    """Aligned columns under their header; or by default, off a terminal, tabs alone."""
     cells = [list(map(str, row)) for row in rows]
     if not (sys.stdout.isatty() if aligned is None else aligned):
         return ["\t".join(row) for row in cells]

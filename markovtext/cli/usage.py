@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -140,15 +141,14 @@ def _concordance(example: "Example") -> str:
     right = next(
         at for at in range(len(example), middle - 1, -1) if width(example[middle:at]) <= _BESIDE
     )
-    shown = (c if c.isprintable() else " " for c in example[left:right])
-    text = "".join(
-        click.style(c, bold=True, fg="red") if at in marked else c
-        for at, c in enumerate(shown, left)
-    )
+    text = ""
+    for is_marked, places in groupby(range(left, right), marked.__contains__):
+        run = "".join(example[at] if example[at].isprintable() else " " for at in places)
+        text += click.style(run, bold=True, fg="red") if is_marked else run
     before, after = (
         " " * (_BESIDE - width(part)) for part in (example[left:middle], example[middle:right])
     )
-    return f"  {before}{text.replace(chr(27) + '[0m' + click.style('', bold=True, fg='red', reset=False), '')}{after}  {example.source}:{example.line}"
+    return f"  {before}{text}{after}  {example.source}:{example.line}"
 
 
 @click.command()

@@ -158,7 +158,7 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 @cache
 def _own_csv() -> Any:
-    """An instance of the csv module's core, since its limit on a cell holds for all who share it."""
+    """An instance of the csv module's core, whose limit on a cell holds for all who share it."""
     spec = find_spec("_csv")
     assert spec
     assert spec.loader

@@ -69,7 +69,7 @@ def posterior(model: Tables, symbols: Int64s, bounds: Int64s, passed: Forward) -
 def add_expected_counts(
     model: Tables, symbols: Int64s, bounds: Int64s, passed: Forward, counts: Tables
 ) -> None:
-    """Baum-Welch's E step, from a forward pass over possible sequences: γ_1, Σ ξ, and Σ γ by symbol."""
+    """Baum-Welch's E step, from α of possible sequences: γ_1, Σ ξ, and Σ γ by symbol."""
     alpha, onward = passed.alpha, np.empty_like(passed.alpha)
     gamma = _smooth(model, symbols, bounds, passed, np.empty_like(alpha), onward)
     firsts = bounds[:-1][bounds[:-1] < bounds[1:]]

@@ -17,7 +17,9 @@ TERMS = (
 )
 HOME = "https://download.fcitx-im.org/data/"
 ARCHIVES = {
-    "lm_sc.arpa-20250113.tar.zst": "ee83ecf20d52e8bccdba4cf6cd57183d53c257713a5eb77ee3a63d50fc3796dd",
+    "lm_sc.arpa-20250113.tar.zst": (
+        "ee83ecf20d52e8bccdba4cf6cd57183d53c257713a5eb77ee3a63d50fc3796dd"
+    ),
     "dict-20250327.tar.zst": "7ca6be4754c0d4c27ba7702c0dce651659bd2ca1faa5cbf2848d81a0053c8c13",
 }
 
@@ -50,8 +52,9 @@ def archives(folder: Path, progress: Progress) -> Iterator[list[Path]]:
         elif "hash" in str(error).lower():
             cause = "an archive is cut short or changed: its SHA-256 is wrong"
         raise ModelError(
-            f"cannot prepare the general model from {mirror.rpartition('@')[2]} ({cause}). It needs "
-            f"150 MB in {folder}; set MARKOVTEXT_MIRROR to a folder or URL with {' and '.join(ARCHIVES)}"
+            f"cannot prepare the general model from {mirror.rpartition('@')[2]} ({cause}). "
+            f"It needs 150 MB in {folder}; set MARKOVTEXT_MIRROR to a folder or URL with "
+            + " and ".join(ARCHIVES)
         ) from None
 
 

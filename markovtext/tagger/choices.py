@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice
-from markovtext.arrays import Float32s, Int32s, Int64s
+from markovtext.arrays import Float32s, Int8s, Int32s, Int64s
 from markovtext.kernels import kernel
 from markovtext.lattice import Spans, put
 from markovtext.tagger.features import MOST_FEATURES, shape_of
@@ -42,17 +42,19 @@ class Chooser(NamedTuple):
 
 
 class _Work(NamedTuple):
+    hints: Int8s  # jieba's cut; empty where the words are given
     position: Int32s  # of each unit
     keys: Int64s
     chances: Float32s
 
 
 def spans_of(
-    text: Characters, units: Units, words: Words, chooser: Chooser
+    text: Characters, units: Units, hints: Int8s | None, words: Words, chooser: Chooser
 ) -> tuple[Spans, Int32s]:
     """The spans, and the position of each unit and then of the end."""
     position = np.empty(len(units.opens), np.int32)
     work = _Work(
+        np.empty(0, np.int8) if hints is None else hints,
         position,
         np.empty(MOST_FEATURES, np.int64),
         np.empty(chooser.guesser.weights.shape[1], np.float32),
@@ -138,7 +140,20 @@ def _choose(
                 0.0 + scores[word, 0],
             )
         count = begun + 1 if wanted == ANY_ONE else count
+        is_rare = 0 <= number < len(entries.shape) and scores[word, 0] < search.straddling_below
+        if is_rare and _straddles(work.hints, start, end):
+            for span in range(begun, min(count, len(out.prior))):
+                out.prior[span] = 0.0 + out.prior[span] - search.straddling_cost
     return count
+
+
+def _straddles(hints: Int8s, start: int, end: int) -> bool:
+    """Whether a word takes in a cut of jieba's, and begins or ends within one of its words."""
+    if len(hints) and not (hints[start] and hints[end]):
+        for i in range(start + 1, end):
+            if hints[i]:
+                return True
+    return False
 
 
 def _may_be_coined(lexicon: Lexicon, text: Characters, start: int, end: int, number: int) -> bool:

@@ -204,7 +204,7 @@ class Decoder:
                 words = proposals.each_unit(text, units, self._model.lexicon)
             else:
                 words = proposals.propose(text, units, job.hints, self._proposer)
-            spans, position = choices.spans_of(text, units, words, self._chooser)
+            spans, position = choices.spans_of(text, units, job.hints, words, self._chooser)
             yield _Part(
                 units,
                 spans,

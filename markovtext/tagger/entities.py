@@ -33,7 +33,7 @@ class Entity(NamedTuple):
 
 
 def entities(text: str, tokens: Sequence[Token], labelled: bool) -> Iterator[Entity]:
-    """The entities that the tokens' labels mark, or else those that their parts of speech suggest."""
+    """The entities that the tokens' labels mark, or else that their parts of speech suggest."""
     found = labels.stretches([token.tag for token in tokens]) if labelled else _names(tokens)
     for first, stop, kind in found:
         start, end = tokens[first].start, tokens[stop - 1].end
@@ -88,8 +88,8 @@ def _proper_tag(word: str, tag: str) -> str:
         and not _head_type(word[-1])
     ):
         return "nr"
-    if tag == "nr" and listed == "ns" and _dictionary().frequency[word] > 30:
-        return "ns"
+    if tag == "nr" and listed == "ns" and word not in _dictionary().surnames:
+        return "ns" if _dictionary().frequency[word] > 30 else tag
     return "nr" if tag == "nz" and _is_transcribed(word) else tag
 
 

@@ -100,7 +100,7 @@ class Tagger(Described):
 
     @classmethod
     def load(cls, path: FilePath, *, mapped: bool = False) -> Self:
-        """Open a saved model. A `mapped` one shares the file's memory, so the file must stay as it is."""
+        """Open a saved model. A `mapped` one shares the file's memory: never write into that."""
         return cls(store.load(path, "tagger", mapped))
 
     @classmethod
@@ -119,7 +119,7 @@ class Tagger(Described):
     def general(
         cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
     ) -> Self:
-        """The built-in tagger, knowing the general model's words. It has the built-in one's terms."""
+        """The built-in tagger, knowing the general model's words. Its terms stay the same."""
 
         def train() -> store.Stored:
             from markovtext.associate.model import NgramModel
@@ -373,7 +373,7 @@ class Tagger(Described):
 
     @property
     def finds_entities(self) -> bool:
-        """Whether the tags are labels such as B-PER, or have those of the built-in set for names."""
+        """Whether the tags are labels such as B-PER, or have the built-in set's for names."""
         return (
             (labels.marks_stretches(self.tags) and not labels.marks_words(self.tags))
             or not {"nr", "ns", "nt"}.isdisjoint(self.tags)

@@ -44,7 +44,7 @@ def foreign_name(names: Names, place: int, code: int) -> float:
 
 
 def given_name(names: Names, before: int, first: int, second: int) -> tuple[float, float]:
-    """log P(a name follows the character `before`), and log P(it is this one). `second` may be 0."""
+    """log P(a name follows the character `before`), and log P(this one). `second` may be 0."""
     size = len(names.surname)
     if not (0 <= before - _FIRST < size and names.surname[before - _FIRST] > IMPOSSIBLE):
         return IMPOSSIBLE, IMPOSSIBLE

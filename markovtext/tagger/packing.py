@@ -32,8 +32,8 @@ class Transitions(NamedTuple):
 
 
 class Emissions(NamedTuple):
-    """log P(word | tag, state before), less log P(word | tag) and the back-off weights. The corpus has entry e after the
-    tags and states before[first[e]:first[e + 1]], which are in order."""
+    """log P(word | tag, state before), less log P(word | tag) and the back-off weights. The corpus
+    has entry e after the tags and states before[first[e]:first[e + 1]], which are in order."""
 
     first: Int32s
     before: Int32s

@@ -49,7 +49,7 @@ def from_arrays(arrays: Mapping[str, Any], kind: Any = Parameters, prefix: str =
 
 
 def migrated(stored: Stored) -> Stored:
-    """A tagger of format 1 as one of today's, which gives the same tags. It has no counts."""
+    """A tagger of format 1 as one of today's, with the same tags but for ties. It has no counts."""
     if stored.format > 1:
         return stored
     arrays = dict(stored.arrays)
@@ -73,6 +73,7 @@ def migrated(stored: Stored) -> Stored:
         trusted_listed=never,
         trusted_guessed=never,
         mixed_cost=0.0,
+        straddling_cost=0.0,
         coined_share=0.0,
         beam=-never,
         new_cost=4.0,

@@ -34,15 +34,15 @@ class Tuning:
 
     # Words that the corpus lacks
     listed_weight: float = 0.06  # Good-Turing cannot know that many entries are phrases here
-    listed_convention: float = 1.0
-    usual_odds: float = 1.0
-    listed_most: float = 2.0
-    known_most: float = 2.0
+    listed_convention: float = 1.0  # the weight of the log odds that the corpus keeps it whole,
+    usual_odds: float = 1.0  # less these,
+    listed_most: float = 2.0  # and at most this for an entry of jieba's dictionary,
+    known_most: float = 2.0  # or this for a word of an n-gram model
     known_bonus: float = -2.0  # for a word of an n-gram model, beside its frequency there
     convention: float = 1.0  # the weight of how often the corpus keeps words of its class whole
     trusted_listed: float = -14.0  # the least prior of a word that jieba cuts, from its dictionary,
     trusted_guessed: float = -15.0  # and by its own HMM, where the corpus has no opinion
-    trusted_beside_knowledge: float = -30.0
+    trusted_beside_knowledge: float = -30.0  # the latter, where an n-gram model lacks the word too
     coined_share: float = 0.3  # of the guess at a two-character word that no list has
     trusted_longer: float = 3.0  # less this for a third character
     new_cost: float = 4.0  # of a new word, beyond its spelling
@@ -50,7 +50,9 @@ class Tuning:
     mixed_cost: float = 20.0  # for one that goes on into digits or letters, or past a dotted name
     hopeless: float = 42.0  # a spelling that costs this much is not made longer
     foreign_cost: float = 4.0  # of a foreign name, beyond its characters
-    common: float = -8.0  # a one-character word with this prior is no part of jieba's guesses
+    common: float = -7.7  # a one-character word with this prior is no part of jieba's guesses
+    straddling_cost: float = 4.0  # of a corpus word across two of jieba's, as 烤火 in 烧烤 火,
+    straddling_below: float = -11.5  # if its prior is below this
     name_cost: float = 1.5  # of a given name after a surname, beyond its characters
 
     # The search
@@ -72,6 +74,8 @@ class Search(NamedTuple):
     jieba_bonus: float
     mixed_cost: float
     hopeless: float
+    straddling_cost: float
+    straddling_below: float
     name_cost: float
     foreign_cost: float
     common: float

@@ -120,7 +120,8 @@ def collocations(
         has_tag = np.array([name == tag for name in corpus.tag_names])[tags]
         if not has_tag.any():
             notify(
-                f"the corpus has no tag {tag!r}; its tags are: {' '.join(sorted(corpus.tag_names)[1:41])}"
+                f"the corpus has no tag {tag!r}; its tags are: "
+                + " ".join(sorted(corpus.tag_names)[1:41])
             )
         here, there, uses = (
             here[has_tag[there]],

@@ -23,6 +23,7 @@ from markovtext.parallel import threaded
 from markovtext.text import engines
 from markovtext.text.characters import CHINESE, text_of
 from markovtext.text.hashing import slot_of
+from markovtext.text.script import simplified
 from markovtext.text.tokenizer import Text, Tokenizer
 
 if TYPE_CHECKING:
@@ -201,11 +202,7 @@ def _candidates(
 ) -> Iterator[tuple[float, str, int, int]]:
     """Each one's score, characters, count and a place where it stands."""
     words, frequencies, parts = engines.dictionary()
-    functional = {
-        w
-        for w, n, part in zip(words, frequencies, parts, strict=True)
-        if part.startswith(_FUNCTION_WORDS) and len(n) > 3
-    }
+    common = {w: part for w, n, part in zip(words, frequencies, parts, strict=True) if len(n) > 3}
     characters = np.count_nonzero(text.codes)
     for size in range(2, _LONGEST + 1):
         times, place, whole, aligned = levels[size - 1].tallies.T.astype(np.int64)
@@ -228,18 +225,23 @@ def _candidates(
         ):
             if score > 0:
                 word = text_of(text.codes[at : at + size])
-                pieces = engines.engine().cut(word)
-                if word in tokenizer.dictionary.whole or (
-                    len(pieces) == 1
-                    and word not in tokenizer.dictionary.tags
-                    and engines.engine().knows(word)
+                pieces = engines.engine().cut(simplified(word))
+                is_known = len(pieces) == 1 and engines.engine().knows(pieces[0])
+                if word not in tokenizer.dictionary.whole and (
+                    not is_known or word in tokenizer.dictionary.tags
                 ):
-                    continue
-                # A function word at an end, or a row of ordinary words, is the mark of a phrase.
-                phrase = 3.0 * sum(piece in functional for piece in pieces) + 1.2 * sum(
-                    len(piece) > 1 and bool(engines.engine().knows(piece)) for piece in pieces
-                )
-                yield score - phrase * (len(pieces) > 1), word, count, at
+                    yield score - _as_phrase(pieces, common), word, count, at
+
+
+def _as_phrase(pieces: list[str], common: dict[str, str]) -> float:
+    """How much a string looks like a phrase, by the parts of speech of the `common` words in it."""
+    marks = 0.0
+    for piece in pieces if len(pieces) > 1 else []:
+        part = common.get(piece, "")
+        marks += 3.0 * part.startswith(_FUNCTION_WORDS) + 2.0 * part.startswith(("a", "v"))
+        marks += 1.2 * (len(piece) > 1 and bool(engines.engine().knows(piece)))
+    is_statement = sum(map(len, pieces)) > 2 and common.get(pieces[-1][-1], "")[:1] in ("a", "d")
+    return marks + 3.0 * (is_statement and len(pieces) > 1)  # as 床太硬 is
 
 
 def _entropy(times: Int64s, longer: _Level, side: int) -> Float64s:

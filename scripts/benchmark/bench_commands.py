@@ -6,7 +6,6 @@ from pathlib import Path
 
 from bench_data import Data, raw
 from bench_tools import MARKOVTEXT, call, heading, process, race, row, shown
-
 from pypinyin import lazy_pinyin
 
 from markovtext import HMM, MarkovChain, NgramModel, Tagger, read_tagged, read_texts

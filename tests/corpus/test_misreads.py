@@ -65,7 +65,8 @@ FORMS = {
     ),
     "feed.xml": '<?xml version="1.0"?><rss><channel><title>站名</title>'
     + each(
-        "<item><guid>a{1}</guid><pubDate>Mon, 4 Jan</pubDate><description><![CDATA[<p>{0}</p>]]></description></item>"
+        "<item><guid>a{1}</guid><pubDate>Mon, 4 Jan</pubDate>"
+        "<description><![CDATA[<p>{0}</p>]]></description></item>"
     )
     + "</channel></rss>",
     "chinese-tags.txt": each("<正文>{}</正文>\n"),
@@ -126,7 +127,7 @@ def test_parquet_names_its_extra(file, monkeypatch):
         ("a.eml", "From: a\n\n5L2g5aW9"),
         ("a.pdf", "%PDF-1.4"),
         ("a.lz4", b"\x04\x22\x4d\x18\xff\xfe"),
-        ("a.dat", bytes(range(256)) * 3),
+        ("a.dat", b"\7\1\0\0\0\0" + bytes(range(256)) * 3),
     ],
 )
 def test_other_files_are_refused_by_name_or_left_out_of_a_folder(file, name, content):

@@ -133,12 +133,10 @@ def test_an_ngram_model_teaches_words_and_their_tags(people_daily, tmp_path):
     ]
     Tagger.train(train, knowing=NgramModel.train(lines, 2, "space")).save(tmp_path / "t")
     knowing = Tagger.load(tmp_path / "t")
-    assert Tagger.train(train).tag("走心")[0][:2] != ("走心", "a")
-    assert (
-        knowing.tag("走心")[0][:2]
-        == Tagger.train(TAGGED, base=knowing).tag("走心")[0][:2]
-        == ("走心", "a")
-    )
+    text, wanted = "这是一项走心的工作", " 走心/a "
+    assert wanted not in Tagger.train(train).tag(text, format="text")
+    assert wanted in knowing.tag(text, format="text")
+    assert wanted in Tagger.train(TAGGED, base=knowing).tag(text, format="text")
 
 
 def test_universal_tags(tagger):
