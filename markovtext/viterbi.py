@@ -161,7 +161,7 @@ def _greater(a: float, b: float) -> float:
 
 def _best_ways_in(delta: Floats, t: int, transition: Floats, best: Floats) -> None:
     """best[j] = max_i δ_t(i) a_ij, for four i at a time. That is a quarter of the stores, and
-    without it Viterbi at 44 states takes about twice as long."""
+    without it Viterbi at 44 states takes 80% longer."""
     states = len(best)
     for j in range(states):
         best[j] = IMPOSSIBLE
@@ -207,11 +207,10 @@ def _viterbi(
         if scores[sequence] == IMPOSSIBLE:
             return sequence
         for t in range(steps - 1, 0, -1):  # ψ_t(state), needed only along the best path
-            before, top, emitted = 0, IMPOSSIBLE, emission[symbols[begin + t], state]
-            for i in range(states):
-                way = delta[t - 1, i] + transition[i, state] + emitted
-                before, top = (i, way) if way > top else (before, top)
-            path[begin + t - 1] = state = before
+            i, emitted = 0, emission[symbols[begin + t], state]
+            while delta[t - 1, i] + transition[i, state] + emitted < delta[t, state]:
+                i += 1
+            path[begin + t - 1] = state = i
     return -1
 
 

@@ -102,3 +102,16 @@ def test_models_saved_in_format_1_still_open():
     tagger = Tagger.load(ROOT / "tests/fixtures/format-1-tagger.mt")
     tokens = tagger.tag("我们研究区块链的发展。")
     assert [token.tag for token in tokens] == ["r", "v", "nz", "u", "vn", "w"]
+
+
+def test_models_saved_in_format_2_still_open():
+    """Never make these files anew either."""
+    ngrams = NgramModel.load(ROOT / "tests/fixtures/format-2-ngram.mt")
+    fresh = NgramModel.train(NEWS, smoothing="witten-bell", user_dict=["区块链"])
+    text = "区块链改变了我们。"
+    assert ngrams.score(text).log10 == pytest.approx(fresh.score(text).log10)
+    assert saved(NgramModel.merge([ngrams])) == saved(fresh)
+    tagger = Tagger.load(ROOT / "tests/fixtures/format-2-tagger.mt")
+    tokens = tagger.tag("我们研究区块链的发展。")
+    assert [token.tag for token in tokens] == ["r", "v", "nz", "u", "vn", "w"]
+    assert Tagger.train([[("走", "v")]], base=tagger).info()["words"] == tagger.info()["words"] + 1

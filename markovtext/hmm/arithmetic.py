@@ -39,7 +39,7 @@ def over(a: float, b: float) -> float:
 
 def product(vectors: Float64s, row: int, matrix: Float64s, out: Float64s) -> None:
     """out[0] = vectors[row] @ matrix, for four rows of the matrix at a time. That is a quarter of
-    the stores, and without it the likelihood at 44 states takes about twice as long."""
+    the stores, and without it the likelihood at 44 states takes a third longer."""
     size = matrix.shape[0]
     for j in range(size if size < 4 else 0):  # otherwise the first four rows overwrite it
         out[0, j] = 0.0
@@ -58,11 +58,7 @@ def product(vectors: Float64s, row: int, matrix: Float64s, out: Float64s) -> Non
 
 def is_safe(reached: Float64s, alpha: Float64s, before: int, transition: Float64s) -> bool:
     """Whether each state is reached either amply or not at all. `before` is α's last row, or -1."""
-    states, faint = transition.shape[0], False
-    for j in range(states):
-        faint |= reached[0, j] < UNSAFE
-    if not faint:
-        return True
+    states = transition.shape[0]
     for j in range(states):
         if 0 < reached[0, j] < UNSAFE:
             return False
@@ -76,7 +72,7 @@ def rescale(alpha: Float64s, row: int, is_last: bool) -> tuple[float, float]:
     """Divide a row by a scale c, and return c and log c; NaN for the latter if c is unsafe.
 
     Any scales will do if the last row sums to 1. A sum does not vectorise, so c is 1 until the row
-    has faded; summing each row makes the likelihood at 44 states over a third slower.
+    has faded; summing each row makes the likelihood at 4 states take 60% longer.
     """
     states, bright = alpha.shape[1], False
     for j in range(states):

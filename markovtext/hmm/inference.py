@@ -144,10 +144,12 @@ def _forward(
                     reached[0, j] = start[j]
             else:
                 product(alpha, before, transition, reached)
-            if not is_safe(reached, alpha, before, transition):
-                return False
+            faint, symbol = False, symbols[t]
             for j in range(states):
-                alpha[now, j] = times(reached[0, j], emission[symbols[t], j])
+                alpha[now, j] = times(reached[0, j], emission[symbol, j])
+                faint |= reached[0, j] < UNSAFE
+            if faint and not is_safe(reached, alpha, before, transition):
+                return False
             out.scales[now], gained = rescale(alpha, now, t + 1 == end)
             logarithm += gained
         if logarithm != logarithm:
