@@ -24,8 +24,8 @@ def _json_records(source: Source, reading: Reading) -> Iterator[Record]:
     if not (head := source.head()[:20]):
         return
     whole = sum(line.strip()[0] + line.strip()[-1] in ("{}", "[]") for line in head)
-    has_lines = 2 * whole >= len(head) > 1 and head[0].strip() not in "[{"
-    read = _json_lines if has_lines or source.suffix in ("jsonl", "ndjson") else _json_document
+    has_lines = 2 * whole >= len(head) > 1 or source.suffix in ("jsonl", "ndjson")
+    read = _json_lines if has_lines and head[0].strip() not in "[{" else _json_document
     try:
         for value in read(source, reading):
             if not isinstance(value, list):

@@ -37,7 +37,8 @@ def rows_of(source: Source, form: str = "table") -> Iterator[Row]:
     if head and (declared := re.fullmatch(r'"?sep=(.)"?', head[0])):
         return islice(_rows(source.lines(), declared[1]), 1, None)
     # What is inside quotes only confuses the detector, and the head may end there.
-    sample = re.sub(r'(?<![^\t,;\n])"(?:[^"]|"")*+(?:"|\Z)', '"x"', "\n".join(head))[:20_000]
+    sample = re.sub(r'(?<![^\t,;\n])"(?:[^"]|"")*+(?:"|\Z)', '"x"', "\n".join(head))
+    sample = sample[:20_000].replace("\0", " ")
     delimiters = ["\t"] if source.suffix == "tsv" and "\t" in sample else ["\t", ",", ";"]
     dialect = Detector().detect(sample, [one for one in delimiters if one in sample] or [","])
     return _rows(source.lines(), (dialect and dialect.delimiter) or "\0")

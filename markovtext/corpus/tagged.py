@@ -166,8 +166,10 @@ def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:
                 raise InputError(
                     f"{name}, line {number}: CoNLL-U has ten columns, with tabs between"
                 )
-            if not cells[0].isdigit():  # a multiword token (1-2) or an empty node (1.1)
-                continue
+            if not cells[0].isdigit():
+                if re.fullmatch(r"\d+[-.]\d+", cells[0]):  # a multiword token, or an empty node
+                    continue
+                raise InputError(f"{name}, line {number}: {cells[0]!r} is not a word's number")
             if cells[0] == "1" and sentence:
                 yield sentence
                 sentence = Sentence()

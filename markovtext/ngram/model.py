@@ -152,20 +152,19 @@ class BackoffModel:
 
     def _with_listed_words_rarer(self) -> Table:
         """A pruned model may list many words that it has never seen beside another, and smoothing
-        gives those more than their due: 高铁 should not lead to 高铁血红蛋白."""
-        words, pairs = [*self.levels, 0][2:4]
+        gives those more than their due, as completions of the word that was typed."""
+        words = self.levels[2]
         silent = np.diff(self.table.first[: words + 1]) == 0
         if self.settings.order == 1 or silent.sum() < max(words / 3, _MANY_LISTED):
             return self.table
-        probability = self.table.probability[:pairs].copy()
+        word, first, suffix, backoff, probability, _ = self.table
+        backoff, probability = backoff.copy(), probability.copy()
         alone = probability[:words]
         whole = alone.sum()
         alone[silent] *= _LISTED_SHARE
         alone *= (gain := whole / alone.sum())
-        contexts = self.table.first[: words + 1], self.table.suffix[:words]
-        return table.with_peaks(
-            self.table.word[:pairs], *contexts, self.table.backoff[:words] / gain, probability
-        )
+        backoff[:words] /= gain
+        return table.with_peaks(word, first, suffix, backoff, probability)
 
     def predecessors(self, word: int) -> tuple[Int32s, Uint32s, Float64s]:
         """The words seen before a word: their ids, each pair's count, and P(previous | word)."""

@@ -88,9 +88,8 @@ def suggestions(data: Data) -> None:
         row("NTREX", name, f"{share:.1%}", shown(timing))
     if has("libime") and data.libime:
         answers, timing = _libime(data, "predict", [" ".join(words) for _, words, _ in places])
-        right = sum(
-            p[2].startswith(tuple(a.split()[:5])) for p, a in zip(places, answers, strict=True)
-        )
+        fives = (list(filter(_CHINESE.match, one.split()))[:5] for one in answers)  # no punctuation
+        right = sum(p[2].startswith(tuple(five)) for p, five in zip(places, fives, strict=True))
         row("NTREX", "libime, from cut words", f"{right / len(places):.1%}", shown(timing))
     train, tune, test = _reviews(data)
     own, places = NgramModel.train(train), boundaries("\n".join(test), 10_000)

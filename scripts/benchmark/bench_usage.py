@@ -161,7 +161,7 @@ def service(data: Data) -> None:
                 time.sleep(1)
             before = _megabytes(server.pid)
             report = subprocess.run(
-                [*load, "-d30s" if port == 8765 else "-d8s"], capture_output=True, text=True
+                [*load, "-d55s" if port == 8765 else "-d8s"], capture_output=True, text=True
             ).stdout
             errors = sum(
                 map(

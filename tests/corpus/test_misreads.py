@@ -290,3 +290,17 @@ def test_a_list_with_no_usable_entry_is_an_error(file, content, read):
 )
 def test_dictionaries(file, name, content, expected):
     assert read_dictionary(file(name, content)) == expected
+
+
+def test_an_array_named_jsonl_and_a_table_with_a_nul(file):
+    array = json.dumps([{"text": line} for line in NEWS], indent=1)
+    assert list(read_texts(file("a.jsonl", array))) == NEWS
+    table = "id,text\n" + "".join(f"{n},{line}\0\n" for n, line in enumerate(NEWS))
+    assert [text.strip("\0 ") for text in read_texts(file("a.csv", table))] == NEWS
+
+
+def test_a_damaged_number_in_conllu_is_no_reason_to_drop_the_word(file):
+    rows = ("1\t我\t_\tPRON", "2x\t来\t_\tVERB")
+    path = file("a.conllu", "".join(row + "\t_" * 6 + "\n" for row in rows))
+    with pytest.raises(InputError, match="line 2: '2x' is not a word's number"):
+        list(read_tagged(path, input_format="conllu"))

@@ -133,3 +133,18 @@ def test_everything_works_on_a_model_with_no_markers_and_no_counts(cli, monkeypa
             use()
     monkeypatch.setenv("MARKOVTEXT_MODEL", "general")
     assert "Weng Xuetian" in json.loads(cli("info", "--json").out)["terms"]
+
+
+def test_one_word_keeps_the_trigrams_of_a_model_that_lists_many_words(tmp_path):
+    listed = [f"-6\tw{n}\t0" for n in range(60_000)]
+    unigrams = ["-1\t新\t0", "-1\t能源\t0", "-2\t汽车\t0", "-2\t公司\t0", "-6\t新能源\t0", *listed]
+    (tmp_path / "a.arpa").write_text(
+        f"\\data\\\nngram 1={len(unigrams)}\nngram 2=3\nngram 3=1\n\n\\1-grams:\n"
+        + "\n".join(unigrams)
+        + "\n\n\\2-grams:\n-0.3\t新 能源\t-0.5\n-0.4\t能源 公司\n-1.5\t能源 汽车\n"
+        + "\n\\3-grams:\n-0.2\t新 能源 汽车\n\n\\end\\\n",
+        "utf-8",
+    )
+    model = NgramModel.import_arpa(tmp_path / "a.arpa", tokenizer="jieba")
+    assert model.parts.associations is not model.parts.table
+    assert [one.word for one in model.suggest("新能源", 2)] == ["汽车", "公司"]
