@@ -58,6 +58,10 @@ class Reader:
             model.script == "simplified",
             settings.word_spaces,
         )
+        # `space` scores tokens as they are, in whichever script, as KenLM does.
+        self._for_scores = self.tokenizer
+        if not self.tokenizer.folds:
+            self._for_scores = Tokenizer("space", solid=settings.word_spaces)
         listed = [] if model.method.is_classroom else self.tokenizer.dictionary.whole
         self.extras = [word for word in listed if not model.vocabulary.id_of(word)]
         """The dictionary's words that the model lacks."""
@@ -67,7 +71,7 @@ class Reader:
 
     def cut(self, text: str | Plain) -> Cut:
         """The text as the words that are scored: the tokenizer's, or for `own` the model's."""
-        cut = self.tokenizer.cut(text)
+        cut = self._for_scores.cut(text)
         return self.best_reading(cut) if self.tokenizer.name == "own" else cut
 
     def word_of(self, word: int, history: History) -> str:

@@ -127,3 +127,12 @@ def test_traditional_text_is_cut_as_its_simplified_twin():
 def test_a_path_is_not_taken_for_a_text():
     with pytest.raises(InputError, match="read_texts"):
         NgramModel.train(__file__)
+
+
+def test_space_scores_tokens_in_the_script_that_they_have():
+    model = NgramModel.train(["经济 发展 很 快"] * 20 + ["經濟 發展"], tokenizer="space")
+    assert model.info()["script"] == "simplified"
+    words = ["<s>", "經濟", "發展", "</s>"]
+    expected = np.prod([model.probability(words[i], words[:i]) for i in (1, 2, 3)])
+    assert 10 ** model.score("經濟 發展").log10 == pytest.approx(expected)
+    assert model.score("經濟 發展") != model.score("经济 发展")
