@@ -119,8 +119,8 @@ class Prompt:
             if not last:
                 notify(f"“{word}” is not in the model: backing off to its commonest words{advice}")
             elif len(model.vocabulary[last]) < len(word) and self.reader.tokenizer.folds:
-                known = model.vocabulary[last]
-                notify(f"“{word}” is not in the model: going on from “{known}”{advice}")
+                part = model.vocabulary[last]
+                notify(f"“{word}” is not in the model: going on from “{part}”{advice}")
         elif model.method.is_classroom:
             wanted = min(model.settings.order - 1, int(self.readings.facts[-1, WORDS]))
             if wanted and (state < model.levels[wanted] or not has_successors(model.table, state)):
