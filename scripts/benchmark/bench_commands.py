@@ -79,7 +79,7 @@ def commands(data: Data) -> None:
         "NgramModel.import_arpa('out.arpa')",
         "Tagger.train(sentences)",
         "Tagger.load('tagger.mt')",
-        "tagger.save('out.mt')",
+        "tagger.save('grown.mt')",
         "[tagger.tag(text) for text in queries]",
         "list(tagger.tag_many(texts, jieba_words=True))",
         "list(tagger.tag_many(texts, user_dict=['经济发展']))",
