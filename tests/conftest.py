@@ -1,5 +1,6 @@
 import io
 import os
+import signal
 import sys
 import tempfile
 from contextlib import nullcontext
@@ -132,3 +133,9 @@ def small_models(tmp_path_factory):
     NgramModel.train(read_texts(CORPORA / "news.txt")).save(folder / "ngram.mt")
     Tagger.train(read_tagged(CORPORA / "tagged.txt")).save(folder / "tagger.mt")
     return folder / "ngram.mt", folder / "tagger.mt"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_is_heard():
+    """A shell's background job ignores SIGINT, and the commands that it starts would too."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
