@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from types import SimpleNamespace
+from typing import Any
 
 from markovtext.errors import InputError, MarkovTextError, Progress
 from markovtext.ngram.counts import Counts, count_text, merge_all
@@ -88,7 +90,9 @@ def _on_cluster(
             ahead = 2 * sum(client.nthreads().values())
             tasks = batches(chunks, CHUNK * _CHUNKS_IN_A_TASK)
             count = partial(_count_chunks, tokenizer, order)
-            yield from filter(None, mapped(client.get_executor(pure=False), count, tasks, ahead))
+            # The client's own futures fail with the scheduler; its executor's wait for ever.
+            executor: Any = SimpleNamespace(submit=partial(client.submit, pure=False))
+            yield from filter(None, mapped(executor, count, tasks, ahead))
         except MarkovTextError:
             raise
         except Exception as error:  # a lost scheduler shows as any of several errors
