@@ -17,7 +17,6 @@ from markovtext.associate.recency import HISTORY
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
 from markovtext.corpus.lists import Block, Dictionary, given_blocklist, given_dictionary
-from markovtext.corpus.prepared import Prepared
 from markovtext.display import Described, Rows
 from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.files import FilePath
@@ -26,6 +25,7 @@ from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
 from markovtext.parallel import batches, threaded
 from markovtext.text.blocklist import Blocklist
+from markovtext.text.prepared import Prepared
 from markovtext.text.tokenizer import TOKENIZERS, Text
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from itertools import chain
 from os import PathLike
 
 from markovtext.corpus.containers import PACKED
-from markovtext.corpus.prepared import WordList
 from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.files import FilePath
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import NEVER_WHOLE, Entries
+from markovtext.text.prepared import WordList
 
 Dictionary = Entries | FilePath | None
 Block = Iterable[str] | FilePath | Blocklist | None

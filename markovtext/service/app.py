@@ -18,7 +18,6 @@ from markovtext import __version__, answers, limits
 from markovtext.answers import Json
 from markovtext.associate.fill import has_blank
 from markovtext.associate.model import NgramModel
-from markovtext.corpus.prepared import WordList
 from markovtext.errors import MarkovTextError, Notify, ignore
 from markovtext.hmm import storage
 from markovtext.hmm.model import HMM
@@ -29,6 +28,7 @@ from markovtext.tagger.model import Tagger
 from markovtext.tagger.tokens import Tagging
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import entries_of
+from markovtext.text.prepared import WordList
 from markovtext.usage.collocations import collocations
 from markovtext.usage.corpus import Corpus
 

@@ -11,7 +11,6 @@ from markovtext import cache, limits, store
 from markovtext.arrays import frozen, lengths, normalized, offsets
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
-from markovtext.corpus.prepared import Prepared
 from markovtext.display import Described, Rows
 from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
 from markovtext.files import FilePath
@@ -23,6 +22,7 @@ from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, Write
 from markovtext.tagger.tuning import Tuning
 from markovtext.text.boundaries import passages
 from markovtext.text.dictionary import UserDictionary, entries_of
+from markovtext.text.prepared import Prepared
 
 if TYPE_CHECKING:
     from markovtext.associate.model import NgramModel
