@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from markovtext.arrays import Int8s
 from markovtext.associate import sampling
 from markovtext.associate.sampling import FINAL, PLAIN, SILENT, Rules, Weights
 from markovtext.associate.style import Style
 from markovtext.errors import InputError
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
-from markovtext.ngram.vocabulary import END, NEVER, START
+from markovtext.ngram.vocabulary import END, NEVER, START, Vocabulary
 from markovtext.text import spacing
 from markovtext.text.blocklist import Blocklist
 
@@ -25,6 +26,7 @@ _PAIRED = '“”‘’「」『』《》〈〉【】()（）[]"'  # an n-gram m
 _FULL_STOPS = "。!?！？"
 _COLD = 0.05  # below this temperature powers underflow, and only the best words matter anyway
 _REPAIRS = 1000
+_PIECE_BYTES = 150  # a short string, and its place in a dict
 _BEFORE, _AFTER = "\1", "\2"  # mark the ends of Latin words; where two meet, a space belongs
 
 
@@ -38,11 +40,16 @@ class Generated(NamedTuple):
 class _Pieces(dict[int, str]):
     """Each word as it is written, once it has been met."""
 
-    def __init__(self, write: Callable[[int], str]) -> None:
-        self._write = write
+    def __init__(self, vocabulary: Vocabulary, roles: Int8s, shown: Callable[[str], str]) -> None:
+        self._vocabulary, self._roles, self._shown = vocabulary, roles, shown
 
-    def __missing__(self, word: int) -> str:
-        piece = self[word] = self._write(word)
+    def __missing__(self, number: int) -> str:
+        piece = ""
+        if self._roles[number] != SILENT:
+            word = self._shown(self._vocabulary[number])
+            before, after = spacing.takes_space_before(word), spacing.takes_space_after(word)
+            piece = _BEFORE * before + word + _AFTER * after
+        self[number] = piece
         return piece
 
 
@@ -72,7 +79,8 @@ class Generator:
         self._weights = Weights(roles, vocabulary.grades, power, damping, *sums)
         # Copies that are each this rare cannot add up to more than _COPIES.
         self._rare = _COPIES / (int(model.frequency[1 + START]) or model.levels[-1])
-        self._pieces = self._written(vocabulary.shown)
+        self._pieces = _Pieces(vocabulary, roles, vocabulary.shown)
+        self.nbytes = sum(one.nbytes for one in sums) + _PIECE_BYTES * len(vocabulary)
 
     def sentences(
         self,
@@ -90,7 +98,10 @@ class Generator:
             top_k, power = (1, 1.0) if temperature < 1e-9 else (top_k or 100, 1 / temperature)
         rules = Rules(max_words, temperature is None, self._rare, bool(style.text), power)
         sampler = sampling.Sampler(model.table, self._weights, top_k or 0, seed)
-        piece = (self._written(style.word) if style.traditional else self._pieces).__getitem__
+        pieces = self._pieces
+        if style.traditional:
+            pieces = _Pieces(model.vocabulary, self._weights.roles, style.word)
+        piece = pieces.__getitem__
         lead, space = _AFTER * style.after_latin, " " * style.spaced
 
         def text_of(ids: list[int]) -> str:
@@ -138,16 +149,3 @@ class Generator:
         return [
             piece.strip(_BEFORE + _AFTER) for piece in map(self._pieces.__getitem__, ids) if piece
         ]
-
-    def _written(self, shown: Callable[[str], str]) -> _Pieces:
-        def write(number: int) -> str:
-            if self._weights.roles[number] == SILENT:
-                return ""
-            word = shown(self._model.vocabulary[number])
-            return (
-                _BEFORE * spacing.takes_space_before(word)
-                + word
-                + _AFTER * spacing.takes_space_after(word)
-            )
-
-        return _Pieces(write)

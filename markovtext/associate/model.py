@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
@@ -20,12 +20,13 @@ from markovtext.corpus.lists import Block, Dictionary, given_blocklist, given_di
 from markovtext.display import Described, Rows
 from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.files import FilePath
+from markovtext.memo import Memo
 from markovtext.ngram import listing, table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
 from markovtext.parallel import batches, threaded
 from markovtext.text.blocklist import Blocklist
-from markovtext.text.prepared import Prepared
+from markovtext.text.prepared import key_of
 from markovtext.text.tokenizer import TOKENIZERS, Text
 
 if TYPE_CHECKING:
@@ -43,12 +44,10 @@ class NgramModel(Described):
     def __init__(self, parts: BackoffModel, name: str = "") -> None:
         self.parts, self._name = parts, name
         self._reader = Reader(parts)
-        self._readers = Prepared(
-            lambda given: Reader(parts, given_dictionary(given)) if given else self._reader
-        )
-        self._prepared_blocklists = Prepared(lambda given: Blocklist(given_blocklist(given)))
-        self._generators = lru_cache(2)(self._generator)
-        self._converters = lru_cache(4)(self._converter)
+        self._readers: Memo[Reader] = Memo()
+        self._blocklists: Memo[Blocklist] = Memo()
+        self._generators: Memo[Generator] = Memo()
+        self._converters: Memo[Converter] = Memo()
         self.evaluation: NgramEvaluation | None = None
         """After `train(holdout=...)`: how a model of the rest did on the part set aside."""
         self.weights: list[float] | None = None
@@ -257,7 +256,7 @@ class NgramModel(Described):
         """
         limits.within("words", words, limits.PHRASE_WORDS)
         limits.within("k", k, limits.K if words == 1 and not attested else limits.PATHS)
-        reader, blocked = self._readers(user_dict), self._blocklists(block)
+        reader, blocked = self._reader_with(user_dict), self._blocklist(block)
         lowest_grade = PUNCTUATION if punctuation else WORD
         if before:
             from markovtext.associate.backward import suggest_before
@@ -289,7 +288,7 @@ class NgramModel(Described):
         limits.within("k", k, limits.PATHS)
         return Rows(
             fill(
-                self._reader, text, k, PUNCTUATION if punctuation else WORD, self._blocklists(block)
+                self._reader, text, k, PUNCTUATION if punctuation else WORD, self._blocklist(block)
             )
         )
 
@@ -306,10 +305,8 @@ class NgramModel(Described):
     ) -> "Rows[Conversion]":
         """The k likeliest texts that the pinyin spells. `context` is the text so far."""
         limits.within("k", k, limits.PATHS)
-        converter = self._converters(self._readers(user_dict))
-        return Rows(
-            converter.convert(text, k, context, fuzzy, traditional, self._blocklists(block))
-        )
+        converter = self._converter(self._reader_with(user_dict))
+        return Rows(converter.convert(text, k, context, fuzzy, traditional, self._blocklist(block)))
 
     def pinyin_first_words(
         self,
@@ -323,8 +320,8 @@ class NgramModel(Described):
         user_dict: Dictionary = None,
     ) -> list[tuple[str, str]]:
         """The likeliest first words of the pinyin, each with the pinyin that it leaves."""
-        converter = self._converters(self._readers(user_dict))
-        return converter.first_words(text, k, context, fuzzy, traditional, self._blocklists(block))
+        converter = self._converter(self._reader_with(user_dict))
+        return converter.first_words(text, k, context, fuzzy, traditional, self._blocklist(block))
 
     def generate(
         self,
@@ -364,7 +361,7 @@ class NgramModel(Described):
         style, drawn = self._draw(text, n, seed, temperature, top_k, max_words, block, notify)
         prefix, words = (
             list(chain.from_iterable(self.tokenize(text))),
-            self._generators(temperature).words,
+            self._generator(temperature).words,
         )
         return (Generated(text + added, prefix + words(ids, style)) for added, ids in drawn)
 
@@ -389,8 +386,8 @@ class NgramModel(Described):
             prompt, style = Prompt.of(reader, reader.tokenizer.cut(seen)), Style(reader, text, seen)
             prompt.report(notify, self._advice)
             state = prompt.state
-        return style, self._generators(temperature).sentences(
-            state, style, n, seed, top_k, max_words, self._blocklists(block)
+        return style, self._generator(temperature).sentences(
+            state, style, n, seed, top_k, max_words, self._blocklist(block)
         )
 
     # Measuring
@@ -490,12 +487,21 @@ class NgramModel(Described):
         if not pinyin:
             return evaluate.evaluate(self._reader, texts, progress)
         lines = ("".join(text) for text in ([texts] if isinstance(texts, str) else texts))
-        return conversion.evaluate(self._converters(self._reader), lines, progress)
+        return conversion.evaluate(self._converter(self._reader), lines, progress)
 
     # What is made when first needed
 
-    def _blocklists(self, block: Block) -> Blocklist:
-        return block if isinstance(block, Blocklist) else self._prepared_blocklists(block)
+    def _reader_with(self, user_dict: Dictionary) -> Reader:
+        key, given = key_of(user_dict)
+        if not given:
+            return self._reader
+        return self._readers.get(key, lambda: Reader(self.parts, given_dictionary(given)))
+
+    def _blocklist(self, block: Block) -> Blocklist:
+        if isinstance(block, Blocklist):
+            return block
+        key, given = key_of(block)
+        return self._blocklists.get(key, lambda: Blocklist(given_blocklist(given)))
 
     def _id_of(self, word: str) -> int:
         vocabulary, reader = self.parts.vocabulary, self._reader
@@ -522,12 +528,12 @@ class NgramModel(Described):
     def _generator(self, temperature: float | None) -> "Generator":
         from markovtext.associate.generate import Generator
 
-        return Generator(self.parts, temperature)
+        return self._generators.get(temperature, lambda: Generator(self.parts, temperature))
 
     def _converter(self, reader: Reader) -> "Converter":
         from markovtext.associate.pinyin import Converter
 
-        return Converter(reader, self._sounds)
+        return self._converters.get(reader, lambda: Converter(reader, self._sounds))
 
     @cached_property
     def _sounds(self) -> "list[Sounds]":

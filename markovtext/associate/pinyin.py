@@ -100,6 +100,7 @@ class Converter:
         self._syllables = Syllables(
             {code for one in self._indexes for code in np.unique(one.codes).tolist()}
         )
+        self.nbytes = 2 * reader.nbytes  # it keeps the reader, and the sounds of its entries
         self._no_context = self._read_context("")
 
     def convert(

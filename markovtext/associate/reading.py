@@ -58,6 +58,7 @@ class Reader:
             model.script == "simplified",
             settings.word_spaces,
         )
+        self.nbytes = self.tokenizer.dictionary.nbytes
         # `space` scores tokens as they are, in whichever script, as KenLM does.
         self._for_scores = self.tokenizer
         if not self.tokenizer.folds:

@@ -8,12 +8,13 @@ like any other.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from markovtext.text.readings import TONE_MARKS
 
 _LONGEST = 6
+_REMEMBERED = 1 << 12  # answers of `Syllables.edges`, of under a kilobyte each
 # In nats, chosen on held-out text.
 _INITIAL, _UNFINISHED, _FUZZY, _NO_APOSTROPHE = -2.5, -1.0, -3.0, -1.0
 _CONFUSED = [(r"^([zcs])h", r"\1"), (r"^([zcs])(?!h)", r"\1h"), ("^n", "l"), ("^l", "n")]
@@ -34,7 +35,7 @@ class Run(NamedTuple):
     tones: tuple[tuple[int, int], ...] = ()  # (the place of a letter, the tone of its syllable)
 
 
-@cache
+@lru_cache(1 << 12)
 def number(letters: str) -> int:
     """A syllable's number."""
     return sum((ord(c) - 96) * 27 ** (_LONGEST - 1 - i) for i, c in enumerate(letters[:_LONGEST]))
@@ -59,7 +60,15 @@ class Syllables:
     def __init__(self, numbers: Iterable[int]) -> None:
         self._all = set(map(letters_of, numbers))
         self._beginnings = {one[:i] for one in self._all for i in range(1, len(one) + 1)}
-        self.edges = lru_cache(1 << 16)(self._edges)
+        self._met: dict[tuple[str, bool, bool, bool], list[Edge]] = {}
+
+    def edges(self, letters: str, follows: bool, ends_input: bool, fuzzy: bool) -> list[Edge]:
+        """The ways to begin on the letters. They may follow others, and be the last."""
+        if (found := self._met.get(key := (letters, follows, ends_input, fuzzy))) is None:
+            if len(self._met) >= _REMEMBERED:
+                self._met = {}
+            found = self._met[key] = self._edges(*key)
+        return found
 
     def runs(self, text: str) -> Iterator[Run]:
         """The parts of an input. White space between them only separates."""
@@ -86,7 +95,6 @@ class Syllables:
         return standard(letters) in self._all and not set(letters).isdisjoint("aeiouv")
 
     def _edges(self, letters: str, follows: bool, ends_input: bool, fuzzy: bool) -> list[Edge]:
-        """The ways to begin on the letters. They may follow others, and be the last."""
         found: list[Edge] = []
         joined = _NO_APOSTROPHE * (follows and letters[0] in "aeo")  # xi'an, typed as xian
         has_whole = False

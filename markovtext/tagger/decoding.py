@@ -62,6 +62,7 @@ class Decoder:
     def __init__(self, model: Parameters, meta: dict[str, Any], dictionary: UserDictionary) -> None:
         tags, tuning = meta["tags"], Tuning(**meta["tuning"])
         self._model, self._dictionary, self._tuning = model, dictionary, tuning
+        self.nbytes = dictionary.nbytes
         self.simplifies, self._by_character = meta["script"] == "simplified", meta["by_character"]
         self.names: list[str] = tags + sorted(
             {t for t in dictionary.tags.values() if t} - {*tags, NEVER_WHOLE}

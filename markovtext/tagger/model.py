@@ -14,15 +14,16 @@ from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.display import Described, Rows
 from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
 from markovtext.files import FilePath
+from markovtext.memo import Memo
 from markovtext.parallel import batches, threaded
 from markovtext.tagger import labels, tokens
 from markovtext.tagger.decoding import Decoded, Decoder, Job
-from markovtext.tagger.parameters import Parameters, from_arrays, migrated
+from markovtext.tagger.parameters import from_arrays, migrated
 from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, Writer, WrittenTagging
 from markovtext.tagger.tuning import Tuning
 from markovtext.text.boundaries import passages
 from markovtext.text.dictionary import UserDictionary, entries_of
-from markovtext.text.prepared import Prepared
+from markovtext.text.prepared import key_of
 
 if TYPE_CHECKING:
     from markovtext.associate.model import NgramModel
@@ -48,7 +49,7 @@ class Tagger(Described):
     def __init__(self, stored: store.Stored) -> None:
         self._stored = stored = migrated(stored)
         frozen(stored.arrays.values())
-        self._decoders = Prepared(partial(_decoder, from_arrays(stored.arrays), stored.meta))
+        self._parameters, self._decoders = from_arrays(stored.arrays), Memo[Decoder]()
         self.tags: list[str] = list(stored.meta["tags"])
         self.evaluation: TaggerEvaluation | None = None
         """After `train(holdout=...)`: how a model of the rest did on the part set aside."""
@@ -235,7 +236,7 @@ class Tagger(Described):
         """Find the words of a text and tag them. `tag_many` describes the options."""
         if options:
             return next(self.tag_many([text], **options))
-        return _best(self._decoders(None), Decoder.raw, False, [text])[0]
+        return _best(self._decoder(None), Decoder.raw, False, [text])[0]
 
     @overload
     def tag_many(
@@ -298,7 +299,7 @@ class Tagger(Described):
         if pretokenized and jieba_words:
             raise InputError("pretokenized and jieba_words each say where words end: choose one")
         decoder, writer = (
-            self._decoders(user_dict),
+            self._decoder(user_dict),
             self.writer(format or "text", explain, universal, confidence),
         )
         job_of: Any = (
@@ -342,7 +343,7 @@ class Tagger(Described):
         self, sentences: Iterable[Sequence[str]], *, user_dict: Dictionary = None
     ) -> list[list[str]]:
         """The tags of words that are cut already: a list for each sentence."""
-        decoder = self._decoders(user_dict)
+        decoder = self._decoder(user_dict)
 
         def work(batch: list[Sequence[str]]) -> list[list[str]]:
             if str in map(type, batch):
@@ -357,7 +358,7 @@ class Tagger(Described):
     def cut(self, text: str, *, user_dict: Dictionary = None) -> list[str]:
         """The words of a text."""
         return self.words_among(
-            text, _best(self._decoders(user_dict), Decoder.raw, False, [text])[0]
+            text, _best(self._decoder(user_dict), Decoder.raw, False, [text])[0]
         )
 
     def words_among(self, text: str, found: Sequence[Token]) -> list[str]:
@@ -383,7 +384,7 @@ class Tagger(Described):
     def entities(self, text: str, *, user_dict: Dictionary = None) -> "Rows[Entity]":
         """The people, places and organisations in a text; or what the model's own labels mark."""
         return self.entities_among(
-            text, _best(self._decoders(user_dict), Decoder.raw, False, [text])[0]
+            text, _best(self._decoder(user_dict), Decoder.raw, False, [text])[0]
         )
 
     def entities_among(self, text: str, found: Sequence[Token]) -> "Rows[Entity]":
@@ -400,12 +401,18 @@ class Tagger(Described):
         """Accuracy, F1 from raw text, and the mistakes made on held-out sentences."""
         from markovtext.tagger.evaluate import evaluate
 
-        return evaluate(self, self._decoders(None), sentences, progress)
+        return evaluate(self, self._decoder(None), sentences, progress)
 
+    def _decoder(self, user_dict: Dictionary) -> Decoder:
+        key, given = key_of(user_dict)
 
-def _decoder(model: Parameters, meta: dict[str, Any], user_dict: Dictionary) -> Decoder:
-    entries = meta["user_dict"] | entries_of(given_dictionary(user_dict))
-    return Decoder(model, meta, UserDictionary(entries, simplify=meta["script"] == "simplified"))
+        def make() -> Decoder:
+            meta = self._stored.meta
+            entries = meta["user_dict"] | entries_of(given_dictionary(given))
+            dictionary = UserDictionary(entries, simplify=meta["script"] == "simplified")
+            return Decoder(self._parameters, meta, dictionary)
+
+        return self._decoders.get(key, make)
 
 
 def _best(

@@ -1,9 +1,10 @@
 """Words that must not be offered or generated."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from markovtext.text.characters import DIGIT, HAN, LETTER, TRADITIONAL, composed, kind_of, plain
+from markovtext.text.prepared import bytes_for
 from markovtext.text.script import commonest_variant
 
 
@@ -16,6 +17,7 @@ class Blocklist:
         self._words = {_folded(word.strip()) for word in words} - {""}
         self._lengths = sorted({len(word) for word in self._words})
         self._initials = {word[0] for word in self._words}
+        self.nbytes = bytes_for(self._words)
 
     def __bool__(self) -> bool:
         return bool(self._words or self._besides)
@@ -44,7 +46,7 @@ def _folded(text: str) -> str:
     return "".join(map(_folded_character, composed(text)))
 
 
-@cache
+@lru_cache(1 << 14)
 def _folded_character(character: str) -> str:
     seen = plain(character).text.casefold()
     return commonest_variant(seen) if seen and kind_of(seen[0]) & (HAN | TRADITIONAL) else seen

@@ -1,7 +1,7 @@
 """Text as arrays: a code point and a kind for each character, with width and script folded."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -131,7 +131,7 @@ def script_of(kinds: Ints, times: Ints) -> str:
     return "traditional" if traditional > 0.04 * chinese else "simplified"
 
 
-@cache
+@lru_cache(1 << 14)
 def kind_of(character: str) -> int:
     """The kind of one character."""
     code, category = ord(character), unicodedata.category(character)

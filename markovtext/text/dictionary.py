@@ -10,6 +10,7 @@ from markovtext.kernels import kernel
 from markovtext.text.boundaries import WORD, finest_cuts
 from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain, simplified
 from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
+from markovtext.text.prepared import bytes_for
 
 Entries = Mapping[str, str | None] | Iterable[str]
 """Words with their tags (None lets the model pick), or words alone."""
@@ -42,6 +43,7 @@ class UserDictionary:
         written = seen.text.split("\n") if given else []
         self.as_given = {a: b for a, b in zip(words, written, strict=True) if a != b}
         """The entries that were simplified, as they were given."""
+        self.nbytes = bytes_for(self.words)
 
     def __bool__(self) -> bool:
         return bool(self.words)

@@ -1,11 +1,8 @@
 """Word lists that are prepared for searching once, however often they are passed in."""
 
 import os
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
-_KEPT = 4
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 
 class WordList(dict[str, str | None]):
@@ -40,30 +37,22 @@ for _name in (
     setattr(WordList, _name, _stamping(getattr(dict, _name)))
 
 
-class Prepared(Generic[T]):
-    """`prepare`, with the results for the last few lists kept."""
+def key_of(words: Any) -> tuple[object, Any]:
+    """A key that changes when a list does, and the list, which is read if it was an iterator.
+    `words` is None, the path of a file, or a collection of words."""
+    if words is None or isinstance(words, frozenset | tuple):
+        return words, words
+    if isinstance(words, WordList):
+        return words.stamp, words
+    if isinstance(words, str | os.PathLike):
+        stat = os.stat(words) if os.path.isfile(words) else None
+        key = (stat.st_dev, stat.st_ino, stat.st_mtime_ns, stat.st_size) if stat else object()
+        return key, words
+    if not isinstance(words, list | set | dict):
+        words = dict(words) if isinstance(words, Mapping) else tuple(words)
+    return words, words
 
-    def __init__(self, prepare: Callable[[Any], T]) -> None:
-        self._prepare = prepare
-        self._kept: list[tuple[Any, T]] = []
 
-    def __call__(self, given: Any) -> T:
-        """`given` is None, the path of a file, or a collection of words."""
-        key = given
-        if given is None or isinstance(given, frozenset | tuple):
-            pass
-        elif isinstance(given, WordList):
-            key = given.stamp
-        elif isinstance(given, str | os.PathLike):
-            stat = os.stat(given) if os.path.isfile(given) else None
-            key = (stat.st_dev, stat.st_ino, stat.st_mtime_ns, stat.st_size) if stat else object()
-        elif not isinstance(given, list | set | dict):
-            key = given = dict(given) if isinstance(given, Mapping) else tuple(given)
-        for at, (known, result) in enumerate(kept := self._kept):
-            if known is key or known == key:
-                self._kept = [kept[at], *kept[:at], *kept[at + 1 :]] if at else kept
-                return result
-        result = self._prepare(given)
-        copy = key.copy() if isinstance(key, list | set | dict) else key
-        self._kept = [(copy, result), *self._kept[: _KEPT - 1]]
-        return result
+def bytes_for(words: Collection[str]) -> int:
+    """About the most that these words take once they are prepared, in strings, tables and tries."""
+    return 400 * len(words) + 60 * sum(map(len, words))

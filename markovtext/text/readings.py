@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, product
 
 from markovtext.text import script
@@ -14,7 +14,7 @@ _ATTESTED = 0.03  # the least of one that some do
 TONE_MARKS = {"\u0304": 1, "\u0301": 2, "\u030c": 3, "\u0300": 4}
 
 
-@cache
+@lru_cache(1 << 14)
 def split_tone(marked: str) -> tuple[str, int]:
     """lǜ as ("lv", 4). The neutral tone is 0."""
     parts = unicodedata.normalize("NFD", marked).replace("u\u0308", "v")
@@ -51,7 +51,7 @@ def usual_reading(text: str) -> list[str]:
     return list(lazy_pinyin(text))
 
 
-@cache
+@lru_cache(1 << 14)
 def tones(character: str, syllable: str) -> set[int]:
     """The tones that a character can have with this syllable."""
     return {tone for letters, tone in _listed(character) if letters == syllable}
@@ -78,7 +78,7 @@ def _listed(character: str) -> list[tuple[str, int]]:
     return [split_tone(one) for one in PINYIN_DICT.get(ord(character), "").split(",") if one]
 
 
-@cache
+@lru_cache(1 << 14)
 def _shares(character: str) -> dict[str, float]:
     """The commonest reading first, and the others by how many phrases have them."""
     uses, listed = _uses_in_phrases().get(character, Counter()), _listed(character)

@@ -1,6 +1,6 @@
 """Traditional and simplified script, through OpenCC. Conversion keeps the length."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _CORNER_QUOTES = str.maketrans("「」『』妳", "“”‘’你")
@@ -28,7 +28,7 @@ def traditional(text: str) -> str:
     return _convert(text, "s2tw")
 
 
-@cache
+@lru_cache(1 << 14)
 def commonest_variant(character: str) -> str:
     """One character for all the forms that simplified script, Taiwan and Hong Kong give it."""
     return _convert(_convert(character, "hk2s"), "tw2s").replace("著", "着").replace("瞭", "了")

@@ -1,0 +1,43 @@
+"""A cache of things that are large and slow to make, bounded in bytes."""
+
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
+
+_RESULTS = 4
+_BYTES = 256 << 20
+
+
+class Measured(Protocol):
+    """Anything that knows about how much memory it may come to take."""
+
+    @property
+    def nbytes(self) -> int: ...
+
+
+T = TypeVar("T", bound=Measured)
+
+
+class Memo(Generic[T]):
+    """The last few results, as far as they fit. The latest is kept whatever its size, since its
+    caller has just needed that much. Threads may share it.
+
+    It holds no function of its owner's: in a reference cycle, large arrays would wait for a
+    garbage collector that counts objects and not bytes.
+    """
+
+    def __init__(self) -> None:
+        self._kept: list[tuple[object, T]] = []
+
+    def get(self, key: object, make: Callable[[], T]) -> T:
+        """The result for an equal key, or else a new one. A key need not be hashable."""
+        for at, (known, result) in enumerate(kept := self._kept):
+            if known is key or known == key:
+                self._kept = [kept[at], *kept[:at], *kept[at + 1 :]] if at else kept
+                return result
+        result = make()
+        copy = key.copy() if isinstance(key, list | set | dict) else key
+        kept = [(copy, result), *self._kept[: _RESULTS - 1]]
+        while len(kept) > 1 and sum(one.nbytes for _, one in kept) > _BYTES:
+            kept.pop()
+        self._kept = kept
+        return result
