@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import bench_hmm
+import bench_memory
 import bench_names
 import bench_ngram
 import bench_scale
@@ -35,6 +36,7 @@ SECTIONS = {
     "names": bench_names.names,
     "usage": bench_usage.usage,
     "service": bench_usage.service,
+    "memory": bench_memory.memory,
     "scale": bench_scale.scale,
 }
 

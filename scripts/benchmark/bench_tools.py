@@ -1,6 +1,7 @@
 """Timing calls and processes, and printing the tables."""
 
 import gc
+import re
 import shutil
 import subprocess
 import sys
@@ -57,6 +58,11 @@ def process(command: str) -> Job:
         return Timing(seconds, peak / (1e6 if sys.platform == "darwin" else 976.6))
 
     return job
+
+
+def megabytes(pid: int) -> int:
+    """The memory that a process holds now."""
+    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 977
 
 
 def race(*jobs: Job, rounds: int = 5) -> list[Timing]:

@@ -9,11 +9,22 @@ import time
 from collections import Counter
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 import rjieba
 from bench_data import Data, cut, raw, words_of
-from bench_tools import MARKOVTEXT, call, has, heading, process, race, races, row, shown, versus
+from bench_tools import (
+    MARKOVTEXT,
+    call,
+    has,
+    heading,
+    megabytes,
+    process,
+    race,
+    races,
+    row,
+    shown,
+    versus,
+)
 
 from markovtext import NgramModel, collocations, discover, read_texts
 from markovtext.text.dictionary import NEVER_WHOLE
@@ -159,7 +170,7 @@ def service(data: Data) -> None:
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
             while subprocess.run([*load, "-d1s"], capture_output=True).returncode:
                 time.sleep(1)
-            before = _megabytes(server.pid)
+            before = megabytes(server.pid)
             report = subprocess.run(
                 [*load, "-d55s" if port == 8765 else "-d8s"], capture_output=True, text=True
             ).stdout
@@ -177,10 +188,6 @@ def service(data: Data) -> None:
                 name,
                 f"{int(rate):,}",
                 f"{errors} in {int(total):,}",
-                f"{before} MB, {_megabytes(server.pid)} MB",
+                f"{before} MB, {megabytes(server.pid)} MB",
             )
             server.terminate()
-
-
-def _megabytes(pid: int) -> int:
-    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 977
