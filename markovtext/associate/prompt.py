@@ -18,12 +18,15 @@ from markovtext.errors import Notify
 from markovtext.kernels import kernel
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.table import has_successors
+from markovtext.ngram.vocabulary import UNKNOWN
+from markovtext.text.engines import engine
 from markovtext.text.hashing import ROOT, Strings, descend
 from markovtext.text.sorting import narrowed
 from markovtext.text.tokenizer import Cut
 
 _TAIL = 4  # of the tokenizer's words for each order: enough for a context and a half-typed word
 _BEAM = Beam(25.0, 12)
+_GUESSED = -3.0  # nats against a last word that only jieba's HMM knows; chosen on held-out text
 _NO_SPANS = Spans.of([])
 TYPED, STATE, WORDS, RANGES = range(4)  # the columns of `Readings.facts`
 
@@ -62,6 +65,8 @@ class Prompt:
         begin = cut.spans.starts.item(first) if first < stop else end
         self.text, self.codes = cut.plain.text[begin:end], cut.plain.codes[begin:end]
         spans = reader.spans(cut, first, stop, end, history.lexicons) if first < stop else _NO_SPANS
+        if complete and reader.tokenizer.name.startswith("jieba"):
+            self._doubt_last_guess(spans)
         found = recency.build(spans, end - begin, self.scorer, state, _BEAM)
         forward = viterbi.forward_scores(found.graph)
         facts, weight = np.empty((len(forward), 9), np.int64), np.empty(len(forward))
@@ -75,6 +80,15 @@ class Prompt:
             Readings(facts, weight),
         )
         self.readings = Readings(facts[:size], weight[:size])
+
+    def _doubt_last_guess(self, spans: Spans) -> None:
+        """jieba's HMM makes a word of any characters that its dictionary leaves over. At the end of
+        a text those are often a word and the start of the next: 再升 for 再 升级."""
+        for at in np.flatnonzero(spans.label == UNKNOWN).tolist():
+            word = self.text[spans.start[at] :]
+            is_guess = spans.end[at] == len(self.text) and len(word) > 1 and not word.isascii()
+            if is_guess and not engine(self.reader.tokenizer.name).knows(word):
+                spans.prior[at] += _GUESSED
 
     @classmethod
     def of(

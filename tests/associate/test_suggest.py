@@ -168,6 +168,13 @@ def test_half_typed_words_are_completed(news):
     assert all(s.word == s.append for s in news.suggest("社会主", complete=False))
 
 
+@pytest.mark.parametrize(("text", "word"), [("紧缩预期再升", "升级"), ("这件事很麻", "麻烦")])
+def test_a_guess_of_jiebas_does_not_hide_a_half_typed_word(news, text, word):
+    notes = []
+    assert news.suggest(text, notify=notes.append)[0].word == word
+    assert notes == []
+
+
 def test_an_unknown_word_is_read_through_known_ones_before_backing_off(news):
     notes = []
     found = news.suggest("人工智能", complete=False, notify=notes.append)
