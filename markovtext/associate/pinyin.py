@@ -100,7 +100,8 @@ class Converter:
         self._syllables = Syllables(
             {code for one in self._indexes for code in np.unique(one.codes).tolist()}
         )
-        self.nbytes = 2 * reader.nbytes  # it keeps the reader, and the sounds of its entries
+        # It keeps the reader, and the sounds of that one's entries.
+        self.nbytes = 2 * reader.nbytes + self._syllables.nbytes
         self._no_context = self._read_context("")
 
     def convert(

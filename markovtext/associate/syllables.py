@@ -14,7 +14,7 @@ from typing import NamedTuple
 from markovtext.text.readings import TONE_MARKS
 
 _LONGEST = 6
-_REMEMBERED = 1 << 12  # answers of `Syllables.edges`, of under a kilobyte each
+_REMEMBERED, _BYTES_EACH = 1 << 15, 600  # answers of `Syllables.edges`
 # In nats, chosen on held-out text.
 _INITIAL, _UNFINISHED, _FUZZY, _NO_APOSTROPHE = -2.5, -1.0, -3.0, -1.0
 _CONFUSED = [(r"^([zcs])h", r"\1"), (r"^([zcs])(?!h)", r"\1h"), ("^n", "l"), ("^l", "n")]
@@ -56,6 +56,8 @@ def standard(letters: str) -> str:
 
 class Syllables:
     """The syllables that a model's words have."""
+
+    nbytes = _REMEMBERED * _BYTES_EACH
 
     def __init__(self, numbers: Iterable[int]) -> None:
         self._all = set(map(letters_of, numbers))
