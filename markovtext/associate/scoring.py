@@ -24,7 +24,7 @@ _BETWEEN = -1  # in place of a state: no sentence is open
 
 
 class Score(NamedTuple):
-    """How likely a text is. An impossible one has -inf and inf."""
+    """How likely a text is. An impossible one has -inf and inf, and so has one with no words."""
 
     log10: float
     tokens: int  # with one </s> for each sentence, if the model has it
@@ -32,9 +32,10 @@ class Score(NamedTuple):
     perplexity: float
 
     @classmethod
-    def of(cls, log10: float, tokens: float, unknown: float) -> "Score":
+    def of(cls, log10: float, tokens: float, unknown: float, wordless: float) -> "Score":
         """From a row of `score_batch`."""
-        return cls(log10, int(tokens), int(unknown), perplexity(log10, int(tokens)))
+        each = math.inf if wordless else perplexity(log10, int(tokens))
+        return cls(log10, int(tokens), int(unknown), each)
 
 
 class WordScore(NamedTuple):
@@ -75,15 +76,26 @@ def trace(reader: Reader, text: str) -> Iterator[WordScore]:
 
 
 def score_batch(reader: Reader, texts: Sequence[str]) -> Float64s:
-    """(texts, 3) log10 probability, tokens and unknown words. No words is an empty sentence."""
+    """(texts, 4) log10 probability, tokens, unknown words, and 1 for a text that is blank or all
+    addresses. Only `space` gives that a probability: for KenLM, an empty line is a sentence."""
+    totals, tokenizer = _totals(reader, texts), reader.tokenizer
+    for at in (totals[:, 1] - 2 * totals[:, 2] <= 1).nonzero()[0].tolist():  # hardly a known word
+        if not tokenizer.anonymous(texts[at]).text.strip():
+            totals[at, 3] = 1
+            if tokenizer.folds or not totals[at, 1]:
+                totals[at, 0] = -math.inf
+    return totals
+
+
+def _totals(reader: Reader, texts: Sequence[str]) -> Float64s:
     if len(texts[-1]) > 2 * BATCH:  # only the last of a batch can be so long
-        total, state = np.zeros((1, 3)), _BETWEEN
+        total, state = np.zeros((1, 4)), _BETWEEN
         *parts, last = passages(texts[-1], BATCH)
         for part in parts:
             state = _add(reader, [part], total, state, closes=False)
         _add(reader, [last], total, state, closes=True)
-        return np.concatenate([score_batch(reader, texts[:-1]), total]) if texts[1:] else total
-    totals = np.zeros((len(texts), 3))
+        return np.concatenate([_totals(reader, texts[:-1]), total]) if texts[1:] else total
+    totals = np.zeros((len(texts), 4))
     _add(reader, texts, totals, _BETWEEN, True)
     return totals
 

@@ -39,7 +39,7 @@ class Counts(NamedTuple):
 
 def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     """Count one chunk, which holds whole sentences."""
-    cut = tokenizer.cut(text)
+    cut = tokenizer.cut(tokenizer.anonymous(text), has_addresses=False)
     _, numbers, firsts = number_words(cut.spans)
     words, places = distinct_sorted(cut.spans.chosen(firsts))
     stream = with_markers((places + FIRST_WORD)[numbers], cut.opens)

@@ -72,12 +72,12 @@ def _may_have_url(text: str) -> bool:
     return "://" in text or "w." in text or "W." in text
 
 
-def without_addresses(text: Plain) -> Plain:
-    """The text with spaces in place of URLs, e-mail addresses and long numbers, such as those of
-    telephones and identity cards. They are no words, and a model must not give them away."""
+def addresses(text: Plain) -> list[tuple[int, int]]:
+    """The start and end of each URL, e-mail address and long number, such as that of a telephone or
+    an identity card. A model must not give them away. Those that overlap count as one."""
     if not text.present & (LETTER | DIGIT):
-        return text
-    found = [
+        return []
+    spans = [
         match.span()
         for pattern, possible in (
             (URL, _may_have_url(text.text)),
@@ -87,7 +87,18 @@ def without_addresses(text: Plain) -> Plain:
         if possible
         for match in pattern.finditer(text.text)
     ]
-    for start, end in found:
+    found: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if found and start < found[-1][1]:
+            start, before = found.pop()
+            end = max(end, before)
+        found.append((start, end))
+    return found
+
+
+def without_addresses(text: Plain) -> Plain:
+    """The text with spaces in place of its `addresses`."""
+    for start, end in (found := addresses(text)):
         text.codes[start:end], text.kinds[start:end] = 32, SPACE
     return text._replace(text=text_of(text.codes)) if found else text
 

@@ -62,6 +62,11 @@ class Tokenizer:
         text = plain(raw, self.folds, False, self._solid)
         if not unicodedata.is_normalized("NFC", text.text):
             text = plain(composed(text.text), self.folds, False, self._solid)
+        return text
+
+    def anonymous(self, raw: str) -> Plain:
+        """`plain`, without what training must forget. Elsewhere each address is one word."""
+        text = self.plain(raw)
         return boundaries.without_addresses(text) if self.folds else text
 
     def line(self, text: Text) -> str:
@@ -70,8 +75,8 @@ class Tokenizer:
             return text
         return joined(text) if self.folds else " ".join(text)
 
-    def cut(self, raw: str | Plain) -> Cut:
-        """Find the words and the sentences."""
+    def cut(self, raw: str | Plain, has_addresses: bool = True) -> Cut:
+        """Find the words and the sentences. An `anonymous` text need not be searched again."""
         text = self.plain(raw) if isinstance(raw, str) else raw
         text = simplified(text) if self.simplifies else text
         if self.name == "space":
@@ -83,6 +88,8 @@ class Tokenizer:
         else:
             cuts = engine(self.name).cuts(_for_jieba(text) if self.name == "jieba" else text.text)
             boundaries.keep_whole(text, cuts, boundaries.ALPHABETS)
+        for start, end in boundaries.addresses(text) if has_addresses else ():
+            impose(text, cuts, start, end)
         boundaries.mark_sentences(text, cuts)
         entries = list(self._apply_dictionary(text, cuts)) if self.dictionary.words else ()
         return Cut(text, *boundaries.words_between(text, cuts), entries)

@@ -34,7 +34,7 @@ def shown(text, name="jieba", words=()):
         ("Mr. Li left. He is in the U.S. Army", "Mr . Li left . |He is in the U.S . Army"),
         ("好\r\n\n\u3000经\u200b济\xa0发展", "好 |经济 发展"),
         ("cafe\u0301和Москва👨‍👩‍👧🇨🇳🇺🇸", "café 和 Москва 👨‍👩‍👧 🇨🇳 🇺🇸"),
-        ("见https://example.com/a?b=1的报道", "见 的 报道"),
+        ("见https://example.com/a?b=1的报道", "见 https://example.com/a?b=1 的 报道"),
         ("好\ud83d的", "好 的"),
     ],
 )
