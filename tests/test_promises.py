@@ -61,6 +61,29 @@ def test_training_drops_what_identifies_a_person(secret, tokenizer):
     assert "1998" in "".join(with_secret.tokenize("1998-2008年")[0])
 
 
+@pytest.mark.parametrize(
+    ("secret", "other"),
+    [
+        ("13812345678", "15999990001"),
+        ("１３８１２３４５６７８", "15999990001"),
+        ("138 - 1234 - 5678", "159 - 9999 - 0001"),
+        ("138 1234 5678", "159 9999 0001"),
+        ("1 3 8 1 2 3 4 5 6 7 8", "1 5 9 9 9 9 9 0 0 0 1"),
+        ("zhang@example.com", "liwei@another.org"),
+        ("zhang @ example . com", "liwei @ another . org"),
+        ("https://a.cn/u/zhang", "https://b.hk/v/liwei"),
+    ],
+)
+def test_a_tagger_is_the_same_whoever_the_person_was(secret, other):
+    def trained(words, before="电话"):
+        sentence = [(before, "n"), *((word, "x") for word in words.split()), ("ok", "a")]
+        knowing = NgramModel.train([words.replace(" ", "")], tokenizer="space")
+        return Tagger.train([*TAGGED, sentence], knowing=knowing)
+
+    assert saved(trained(secret)) == saved(trained(other))
+    assert b"call" in saved(trained(secret, "call"))
+
+
 def test_only_an_hmm_file_is_replaced_by_one(cli, tmp_path):
     (tmp_path / "us.json").write_text(data := '{"states":["CA"],"population":[39]}')
     assert "not overwritten" in cli("hmm", "fit", "-", "-o", "us.json", stdin="a b a").err

@@ -10,8 +10,9 @@ import numpy as np
 from markovtext import limits
 from markovtext.arrays import Int32s, Int64s, Ints, group, offsets
 from markovtext.errors import InputError
-from markovtext.tagger.units import folded, sentences_as_units
-from markovtext.text.characters import DIGIT, SPACE, pieces, text_of
+from markovtext.tagger.units import Units, folded, sentences_as_units
+from markovtext.text.boundaries import masked
+from markovtext.text.characters import DIGIT, LETTER, SPACE, Plain, pieces, text_of
 from markovtext.text.hashing import Strings, number_words
 
 TaggedSentence = Sequence[tuple[str, str]]
@@ -54,6 +55,7 @@ def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts
     """Count a corpus."""
     word_lists, names, tag = _columns(sentences)
     text, units = sentences_as_units(word_lists, simplify)
+    text = _masked(text, units)
     solid = offsets(text.kinds != SPACE)
     visible = solid[units.ends] > solid[units.starts]
     if not visible.any():
@@ -109,6 +111,18 @@ def merged(parts: list[Counts]) -> Counts:
         times,
         figures,
     )
+
+
+def _masked(text: Plain, units: Units) -> Plain:
+    """The text of the words, with its addresses `masked`."""
+    # An address may be cut into several words, but whole Latin words had a space between them.
+    starts, is_long = units.starts[1:], units.ends - units.starts > 1
+    latin = np.append(text.kinds & (LETTER | DIGIT) > 0, False)
+    gaps = starts[latin[starts] & latin[starts - 1] & (is_long[1:] | is_long[:-1])]
+    codes, kinds = np.insert(text.codes, gaps, ord(" ")), np.insert(text.kinds, gaps, SPACE)
+    spaced = masked(text._replace(text=text_of(codes), codes=codes, kinds=kinds))
+    codes, kinds = (np.delete(one, gaps + np.arange(len(gaps))) for one in spaced[1:3])
+    return text._replace(text=text_of(codes), codes=codes, kinds=kinds)
 
 
 def _columns(sentences: Iterable[TaggedSentence]) -> tuple[list[list[str]], list[str], Ints]:

@@ -18,6 +18,7 @@ from markovtext.ngram.vocabulary import FIRST_WORD
 from markovtext.tagger.features import COMPANY_BITS
 from markovtext.tagger.units import folded
 from markovtext.text import script
+from markovtext.text.boundaries import masked
 from markovtext.text.characters import plain, text_of
 
 _COMMONEST = 400
@@ -59,7 +60,8 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
     lines = "\n".join(model.vocabulary.words)
     if {model.script, written_in} == {"simplified", "traditional"}:
         lines = (script.simplified if written_in == "simplified" else script.traditional)(lines)
-    spelt = text_of(folded(plain(lines, solid=model.settings.word_spaces)).codes).split("\n")
+    text = masked(plain(lines, solid=model.settings.word_spaces))
+    spelt = text_of(folded(text).codes).split("\n")
     index = {word: i for i, word in enumerate(words)}
     in_corpus = np.array([index.get(word, -1) for word in spelt])
     tags = np.vstack([normalized(tag_counts), np.zeros(tag_counts.shape[1])]).astype(np.float32)[

@@ -103,6 +103,15 @@ def without_addresses(text: Plain) -> Plain:
     return text._replace(text=text_of(text.codes)) if found else text
 
 
+def masked(text: Plain) -> Plain:
+    """The text with x for each letter of its `addresses` and 0 for each digit, so that a model can
+    learn what such words look like and hold none of them."""
+    for start, end in (found := addresses(text)):
+        codes, kinds = text.codes[start:end], text.kinds[start:end]
+        codes[kinds & LETTER > 0], codes[kinds == DIGIT] = ord("x"), ord("0")
+    return text._replace(text=text_of(text.codes)) if found else text
+
+
 def passages(line: str, size: int) -> Iterator[str]:
     """A long line in parts of `size` characters or a little more, which add up to it. A part ends
     with a sentence if one ends near, or else with a clause or a word."""
