@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from markovtext.arrays import lengths, offsets, table
-from markovtext.errors import ModelError, Progress
+from markovtext.corpus.tagged import NO_TAG
+from markovtext.errors import InputError, ModelError, Progress
 from markovtext.store import Stored
 from markovtext.tagger import distributions, knowledge, names, packing
 from markovtext.tagger.counts import Counts, TaggedSentence, count, merged
@@ -45,6 +46,8 @@ def train(
             learnt = Knowledge.from_arrays(kept)
     if sentences is not None:
         parts.append(count(sentences, bool(base and base.meta["script"] == "simplified")))
+    if len(parts) > 1:
+        _check_tag_set(*parts)
     progress("counting", 0.5)
     counts = merged(parts) if len(parts) > 1 else parts[0]
     word, tag = counts.pairs.T.astype(np.int64)
@@ -108,6 +111,21 @@ def train(
         meta,
         arrays | {f"knowledge.{n}": a for n, a in (learnt.arrays() if learnt else {}).items()},
     )
+
+
+def _check_tag_set(base: Counts, added: Counts) -> None:
+    """A few new tags may join the base's. Another tag set would give its tags to the same words."""
+    new = [tag for tag in added.tags if tag not in base.tags]
+    if NO_TAG in new:
+        raise InputError(
+            "these words have no tags, and the base has: tag them, or train without --base"
+        )
+    is_new = np.isin(added.tags, new)[added.pairs[:, 1]]
+    if 2 * len(new) > len(added.tags) and np.average(is_new, weights=added.by_pair()) > 0.5:
+        raise InputError(
+            f"the corpus has another tag set ({' '.join(new[:8])}) than the base "
+            f"({' '.join(base.tags[:8])}): use the base's tags, or train without --base"
+        )
 
 
 def _under(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:

@@ -123,6 +123,21 @@ def test_a_base_grows_into_the_tagger_of_all_the_sentences(tagger):
         Tagger.train(TAGGED, base=ROOT / "tests/fixtures/format-1-tagger.mt")
 
 
+@pytest.mark.parametrize(
+    ("corpus", "cause"),
+    [
+        ("我 爱 北京", "no tags, and the base has"),
+        ("我/PN 爱/VV 北京/NR 的/u", r"another tag set (NR PN VV)"),
+        ("我/r 买/v 云雀/BRAND 手环/PRODUCT", None),
+        ("云雀/BRAND 青禾/BRAND 上市/v", None),
+    ],
+)
+def test_a_base_takes_a_few_new_tags_but_no_other_tag_set(cli, small_models, corpus, cause):
+    run = cli("train", "tagger", "-", "--base", small_models[1], "-o", "t", stdin=corpus)
+    assert run.status == bool(cause)
+    assert (cause or "wrote t") in run.err
+
+
 def test_an_ngram_model_teaches_words_and_their_tags(people_daily, tmp_path):
     train = people_daily[0][:2500]
     lines = [" ".join(word for word, _ in sentence) for sentence in train]
