@@ -1,5 +1,6 @@
 """What the tagger returns, and the ways to write it down."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -10,6 +11,7 @@ from markovtext.files import shipped
 from markovtext.sheets import csv_line
 from markovtext.text.boundaries import sentence_ends
 from markovtext.text.characters import plain
+from markovtext.text.script import commonest_variant
 
 FORMATS = ("text", "conllu", "csv")
 
@@ -63,15 +65,21 @@ def tag_names() -> dict[str, tuple[str, str]]:
 
 @cache
 def _universal_tags() -> dict[str, tuple[str, dict[str, str]]]:
-    """For each tag: its universal one, and those of the words that differ."""
+    """For each tag: its universal one, and those of the words that differ. 第* is any word that
+    begins with 第."""
     found = {}
     for tag, _, _, rule in _tag_table():
         usual, *others = rule.split(";")
         found[tag] = (
             usual,
-            {word: other for other, *words in map(str.split, others) for word in words},
+            {_folded(word): other for other, *words in map(str.split, others) for word in words},
         )
     return found
+
+
+def _folded(word: str) -> str:
+    """One spelling for a word in either script and any width."""
+    return "".join(map(commonest_variant, unicodedata.normalize("NFKC", word)))
 
 
 def are_universal(tags: Sequence[str]) -> bool:
@@ -87,7 +95,8 @@ def has_universal(tags: Sequence[str]) -> bool:
 def universal(token: Token | ScoredToken) -> str:
     """UD's tag for a token."""
     usual, by_word = _universal_tags().get(token.tag, ("X", {}))
-    return by_word.get(token.word, usual)
+    word = _folded(token.word) if by_word else ""
+    return by_word.get(word) or by_word.get(word[:1] + "*", usual)
 
 
 def in_universal(tokens: Tokens) -> Tokens:

@@ -167,6 +167,22 @@ def test_universal_tags(tagger):
     ]
 
 
+@pytest.mark.parametrize(
+    ("forms", "expected"),
+    [
+        (["我 应该 去", "我 應該 去"], "PRON AUX VERB"),
+        (["因为 他 看 着 我", "因為 他 看 著 我"], "SCONJ PRON VERB AUX PRON"),
+        (["这些 % ，", "這些 ％ ,"], "DET SYM PUNCT"),
+        (["但是 他 少 而 精"], "CCONJ PRON ADJ CCONJ ADJ"),
+        (["所以 第一 个 和 第3 个", "所以 第一 個 和 第３ 個"], "ADV ADJ NOUN CCONJ ADJ NOUN"),
+    ],
+)
+def test_universal_tags_follow_the_guidelines_in_either_script_and_width(tagger, forms, expected):
+    for text in forms:
+        found = tagger.tag(text, pretokenized=True, universal=True)
+        assert [token.tag for token in found] == expected.split()
+
+
 def test_csv_opens_in_excel_and_its_text_stays_text(cli, small_models):
     written = cli(
         "tag",
