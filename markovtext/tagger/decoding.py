@@ -12,6 +12,7 @@ from markovtext.arrays import Bools, Float64s, Int8s, Int16s, Int32s, Int64s, of
 from markovtext.kernels import kernel
 from markovtext.lattice import NO_SPAN, Beam, Lattice, Spans
 from markovtext.tagger import choices, packing, proposals
+from markovtext.tagger.names import PERSON
 from markovtext.tagger.packing import tag_of
 from markovtext.tagger.parameters import Parameters
 from markovtext.tagger.tuning import Search, Tuning
@@ -179,7 +180,13 @@ class Decoder:
             return Strings(starts, ends, text.codes)
 
         def is_known(word: str) -> bool:
-            return bool(look_up(self._model.lexicon.trie, strings_of([word]))[0] >= 0)
+            """By the corpus, since the word lists have many such strings as 贾母笑. The given name
+            of one of its people, such as 政道, is only a guess in another text."""
+            lexicon = self._model.lexicon
+            number = int(look_up(lexicon.trie, strings_of([word]))[0])
+            if not 0 <= number < len(lexicon.main_tag):
+                return False
+            return len(word) != 2 or self.names[lexicon.main_tag[number]] != PERSON
 
         for start, end, entry in list(dictionary.matches(text, usual_words, is_known)):
             for a, b in dictionary.parts(entry, start, end, is_known):

@@ -14,13 +14,22 @@ from markovtext.files import installed
 from markovtext.text.boundaries import WORD
 
 _PART = 1 << 14  # characters: the words of so many stay in the cache, and hold the GIL only briefly
+_OFTEN = 100  # a million words of news have under a quarter of the entries that are rarer
 
 
 class Engine(NamedTuple):
     """A way to cut Chinese. The pieces that `cut` returns add up to the text."""
 
     cut: Callable[[str], list[str]]
-    knows: Callable[[str], object]
+    frequency: Callable[[str], int]  # in its dictionary
+
+    def knows(self, word: str) -> bool:
+        """Whether its dictionary has a word."""
+        return self.frequency(word) > 0
+
+    def is_sure_of(self, word: str) -> bool:
+        """Whether it has the word often. Its rare entries include such mistakes as 贾母笑."""
+        return self.frequency(word) >= _OFTEN
 
     def cuts(self, text: str) -> Int8s:
         """The cut, in the form that `boundaries` describes."""
@@ -38,7 +47,7 @@ def engine(name: str = "jieba") -> Engine:
     """The Rust port ("jieba") or the original ("jieba-py")."""
     if name == "jieba":
         own = _rust_module().Jieba()  # a host program may add words to the package's instance
-        return Engine(own.cut, own.has_word)
+        return Engine(own.cut, lambda word: own.has_word(word) and own.suggest_freq(word))
     with warnings.catch_warnings(action="ignore"):
         import jieba
     # Filling it by hand avoids the logging, and the cache in the shared temporary folder.
@@ -46,7 +55,7 @@ def engine(name: str = "jieba") -> Engine:
     with original.get_dict_file() as file:
         original.FREQ, original.total = original.gen_pfdict(file)
     original.initialized = True
-    return Engine(original.lcut, original.FREQ.get)
+    return Engine(original.lcut, lambda word: original.FREQ.get(word, 0))
 
 
 def _rust_module() -> Any:

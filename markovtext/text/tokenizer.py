@@ -101,7 +101,7 @@ class Tokenizer:
             usual = jieba.cuts(text.text) if self.name == "own" else cuts
             return boundaries.words_between(text, usual)[0]
 
-        for start, end, entry in list(self.dictionary.matches(text, usual_words, jieba.knows)):
+        for start, end, entry in list(self.dictionary.matches(text, usual_words, jieba.is_sure_of)):
             for first, stop in self.dictionary.parts(entry, start, end, jieba.knows):
                 impose(text, cuts, first, stop)
                 yield first

@@ -141,6 +141,13 @@ def test_dictionary_entries_stay_whole_and_take_their_tags(tagger):
     assert shown(Tagger.train(TAGGED, user_dict=entries), "我爱大学") == "我/r 爱/v 大学/SCHOOL"
 
 
+def test_an_entry_gives_way_to_no_word_that_the_corpus_lacks(tagger):
+    assert (
+        shown(tagger, "贾政道：好。贾母笑道：好。", user_dict={"贾政": "nr", "贾母": "nr"})
+        == "贾政/nr 道/v ：/w 好/a 。/w 贾母/nr 笑/v 道/v ：/w 好/a 。/w"
+    )
+
+
 def test_confidence_is_the_sum_over_the_taggings_that_have_the_token(tagger):
     ways = tagger.tag("研究生命起源", n_best=1000)
     assert ways[0].tokens == tagger.tag("研究生命起源")

@@ -52,6 +52,7 @@ def test_dictionary_entries_stay_whole_unless_short_ones_would_tear_a_word(name)
     words = ["卡尔·马克思", "Apple Watch", "大学", "和尚", "AI"]
     text = "卡尔·马克思的Apple Watch，大学生和尚未发的MAIL"
     assert shown(text, name, words) == "卡尔·马克思 的 Apple Watch , 大学生 和 尚未 发 的 MAIL"
+    assert shown("贾政道：贾母笑了", name, ["贾政", "贾母"]) == "贾政 道 : 贾母 笑 了"
 
 
 @pytest.mark.large
