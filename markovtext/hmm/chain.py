@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -55,6 +56,12 @@ class MarkovChain:
     def fit(cls, sequences: Iterable[Observations], smoothing: float = 0.0) -> Self:
         """Count the steps of sequences of states. A state that is never left gets a uniform row."""
         lists = as_lists(sequences)
+        refuse_single_items(max(map(len, lists)))
+        return cls.counted(lists, smoothing)
+
+    @classmethod
+    def counted(cls, lists: list[list[Any]], smoothing: float) -> Self:
+        """`fit`, of lists that are checked already."""
         names = Names("state", dict.fromkeys(chain.from_iterable(lists)))
         limits.within("the number of states", len(names), limits.STATES)
         states, bounds = names.encode(lists)
@@ -143,22 +150,37 @@ class MarkovChain:
         return path[1:]
 
 
-def as_lists(sequences: Iterable[Any]) -> list[list[Any]]:
+def as_sequences(given: Any) -> list[Any]:
+    """What a model is to learn from. A string, a column or a flat list of numbers is one sequence,
+    as `viterbi` takes it."""
+    given = given.to_numpy() if hasattr(given, "to_numpy") else given
+    if not isinstance(given, Iterable):
+        raise InputError(f"sequences are needed, not {given!r:.40}")
+    if isinstance(given, str) or (isinstance(given, np.ndarray) and given.shape[1:] == (1,)):
+        return [given]
+    items = list(given)
+    if items and all(isinstance(item, Integral) for item in items):
+        return [np.array(items)]
+    for item in (item for item in items if not isinstance(item, Iterable)):
+        raise InputError(f"a sequence is needed, not {item!r:.40}")
+    return items
+
+
+def as_lists(sequences: Any) -> list[list[Any]]:
     """The sequences that are not empty, as lists."""
-    given = list(sequences)
-    split = [s.split() if isinstance(s, str) else s for s in given]
-    refuse_single_items(given, max((len(s) for s in split if isinstance(s, list)), default=0))
+    split = [s.split() if isinstance(s, str) else s for s in as_sequences(sequences)]
     lists = [s.ravel().tolist() if isinstance(s, np.ndarray) else list(s) for s in split]
     if not any(lists):
         raise InputError("there are no sequences to learn from")
     return list(filter(None, lists))
 
 
-def refuse_single_items(sequences: list[Any], longest: int) -> None:
+def refuse_single_items(longest: int) -> None:
     """["红", "白", "红"] is one sequence that lacks its brackets, and not three."""
-    if longest == 1 and all(isinstance(one, str) for one in sequences):
+    if longest == 1:
         raise InputError(
-            "no sequence has a second item: write each on one line, with spaces between its items"
+            "no sequence has a second item: write each as one list, or on one line with spaces "
+            "between its items"
         )
 
 

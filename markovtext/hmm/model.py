@@ -1,7 +1,7 @@
 """`HMM`: the three problems of a hidden Markov model. It checks arguments and delegates."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from itertools import chain, pairwise
 from typing import Any, Self, overload
@@ -13,7 +13,15 @@ from markovtext.arrays import Float64s, Int64s, frozen, log, normalized
 from markovtext.errors import InputError, NoPathError, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.hmm import inference, storage, tables
-from markovtext.hmm.chain import MarkovChain, Seed, as_lists, draw, generator, refuse_single_items
+from markovtext.hmm.chain import (
+    MarkovChain,
+    Seed,
+    as_lists,
+    as_sequences,
+    draw,
+    generator,
+    refuse_single_items,
+)
 from markovtext.hmm.inference import Forward, Tables
 from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, Trace, sheet
 from markovtext.hmm.tables import UNKNOWN, Names, Observations
@@ -169,7 +177,10 @@ class HMM:
         """Count sequences of (symbol, state), with `smoothing` added to each count. A smoothed
         model has the symbol <unk> too, for those that it never saw."""
         lists = as_lists(sequences)
-        hidden = MarkovChain.fit(([state for _, state in pairs] for pairs in lists), smoothing)
+        for pair in chain.from_iterable(lists):
+            if isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2:
+                raise InputError(f"a pair of (symbol, state) is needed, not {pair!r:.40}")
+        hidden = MarkovChain.counted([[state for _, state in pairs] for pairs in lists], smoothing)
         seen, states = zip(*chain.from_iterable(lists), strict=True)
         symbols = Names("symbol", dict.fromkeys([*seen, *[UNKNOWN] * bool(smoothing)]))
         shape = (len(hidden.states), len(symbols))
@@ -239,11 +250,10 @@ class HMM:
         """
         limits.within("iterations", iterations, limits.TRACE_STEPS if trace else 1_000_000)
         tables.check_smoothing(smoothing)
-        given = list(sequences)
-        symbols, bounds = self._encode(given)
+        symbols, bounds = self._encode(as_sequences(sequences))
         if not len(symbols):
             raise InputError("there are no sequences to learn from")
-        refuse_single_items(given, int(np.diff(bounds).max()))
+        refuse_single_items(int(np.diff(bounds).max()))
         states, names = (n.names if n.given else None for n in (self._states, self._symbols))
         current, history, passes, converged = self._tables, list[float](), list[Pass](), False
         if smoothing and UNKNOWN not in self.symbols:

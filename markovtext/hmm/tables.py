@@ -28,6 +28,8 @@ class Names:
         self.names: list[Any] = list(range(size) if names is None else names)
         if not self.names:
             raise InputError(f"a model needs at least one {kind}")
+        for name in (name for name in self.names if name is None or name != name):
+            raise InputError(f"{name} is a missing value, and no {kind}")
         if len(set(self.names)) < len(self.names):
             raise InputError(f"the {kind} {Counter(self.names).most_common(1)[0][0]!r} comes twice")
         spelt = list(map(str, self.names))

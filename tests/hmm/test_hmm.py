@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 from oracles import all_paths, random_hmm
@@ -229,3 +230,29 @@ def test_a_misspelt_table_is_refused(tmp_path):
     (tmp_path / "h.json").write_text('{"start": [1], "transition": [[1]], "emissions": [[1]]}')
     with pytest.raises(InputError, match="unknown table 'emissions'"):
         MarkovChain.load(tmp_path / "h.json")
+
+
+STEPS = [0, 1, 1, 0, 2] * 8
+
+
+@pytest.mark.parametrize(
+    "given",
+    [STEPS, np.array(STEPS), np.array(STEPS)[:, None], pd.Series(STEPS), pd.DataFrame(STEPS)],
+    ids=["list", "array", "column", "series", "frame"],
+)
+def test_one_sequence_is_learnt_from_as_viterbi_takes_it(given):
+    def learnt(sequences):
+        fitted = HMM.fit(sequences, states=2, restarts=1, iterations=3)
+        improved = fitted.model.baum_welch(sequences, iterations=1)
+        return fitted.log_likelihoods, improved.model.fields(), MarkovChain.fit(sequences).fields()
+
+    assert learnt(given) == learnt([STEPS])
+
+
+@pytest.mark.parametrize(
+    "given", [[[0], [1], [0]], ["a", "b"], [[0, 1], None], [[0, math.nan]], [0.5, 1.5], None]
+)
+def test_what_is_no_sequence_is_not_learnt_from(given):
+    for fit in lambda: HMM.fit(given, states=2), lambda: MarkovChain.fit(given):
+        with pytest.raises(InputError):
+            fit()
