@@ -121,8 +121,8 @@ def _masked(text: Plain, units: Units) -> Plain:
     gaps = starts[latin[starts] & latin[starts - 1] & (is_long[1:] | is_long[:-1])]
     codes, kinds = np.insert(text.codes, gaps, ord(" ")), np.insert(text.kinds, gaps, SPACE)
     spaced = masked(text._replace(text=text_of(codes), codes=codes, kinds=kinds))
-    codes, kinds = (np.delete(one, gaps + np.arange(len(gaps))) for one in spaced[1:3])
-    return text._replace(text=text_of(codes), codes=codes, kinds=kinds)
+    codes = np.delete(spaced.codes, gaps + np.arange(len(gaps)))
+    return text._replace(text=text_of(codes), codes=codes)
 
 
 def _columns(sentences: Iterable[TaggedSentence]) -> tuple[list[list[str]], list[str], Ints]:
