@@ -132,10 +132,31 @@ def matrix(what: str, rows: Any, states: Names, columns: Names) -> Float64s:
     def label(state: int) -> str:
         return f"the {what} row of {states.names[state]!r}"
 
-    if not (isinstance(rows, np.ndarray) and rows.shape == shape and rows.dtype.kind == "f"):
-        ordered = _in_order(what, rows, states, missing={})
-        rows = [_numbers(label(state), row, columns) for state, row in enumerate(ordered)]
-    return _checked(np.array(rows, np.float64, order="C"), columns, label)
+    try:
+        if not (isinstance(rows, np.ndarray) and rows.shape == shape and rows.dtype.kind == "f"):
+            ordered = _in_order(what, rows, states, missing={})
+            rows = [_numbers(label(state), row, columns) for state, row in enumerate(ordered)]
+        return _checked(np.array(rows, np.float64, order="C"), columns, label)
+    except InputError:
+        if _is_transposed(rows, len(states)):
+            raise InputError(
+                f"{what} looks transposed, as its columns sum to 1: give each state a row"
+            ) from None
+        raise
+
+
+def _is_transposed(rows: Any, states: int) -> bool:
+    """Whether a table has a column for each state, and only its columns are distributions."""
+    try:
+        rows = list(rows.values() if isinstance(rows, Mapping) else rows)
+        if all(isinstance(row, Mapping) for row in rows):
+            keys = set().union(*rows)
+            rows = [[row.get(key, 0) for key in keys] for row in rows]
+        cells = np.array([list(map(_number, row)) for row in rows])
+        down, across = (bool((abs(cells.sum(axis) - 1) <= _SLACK).all()) for axis in (0, 1))
+        return cells.shape[1] == states and down and not across
+    except (ValueError, TypeError, ArithmeticError):
+        return False
 
 
 def _numbers(what: str, row: Any, names: Names) -> Float64s:

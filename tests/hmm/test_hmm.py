@@ -256,3 +256,20 @@ def test_what_is_no_sequence_is_not_learnt_from(given):
     for fit in lambda: HMM.fit(given, states=2), lambda: MarkovChain.fit(given):
         with pytest.raises(InputError):
             fit()
+
+
+@pytest.mark.parametrize("table", ["transition", "emission"])
+@pytest.mark.parametrize("keyed", [False, True])
+@pytest.mark.parametrize("named", [False, True])
+def test_a_table_whose_columns_sum_to_1_is_called_transposed(table, keyed, named):
+    fields = HMM.load("weather").fields()
+    columns = fields["symbols" if table == "emission" else "states"]
+    turned = pd.DataFrame(fields[table], fields["states"], columns).T
+    fields[table] = turned.to_dict("index") if keyed else turned.to_numpy().tolist()
+    with pytest.raises(InputError, match=f"{table} looks transposed"):
+        HMM(**fields | ({} if named else {"symbols": None}))
+
+
+def test_a_row_that_is_only_wrong_is_named():
+    with pytest.raises(InputError, match=r"transition row of 1 sums to 0\.9"):
+        HMM([1, 0], [[0.5, 0.5], [0.1, 0.8]], [[1], [1]])
