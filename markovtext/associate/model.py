@@ -25,6 +25,7 @@ from markovtext.ngram import listing, table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
 from markovtext.parallel import batches, threaded
+from markovtext.text import checks
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.prepared import key_of
 from markovtext.text.tokenizer import TOKENIZERS, Text
@@ -256,6 +257,7 @@ class NgramModel(Described):
         """
         limits.within("words", words, limits.PHRASE_WORDS)
         limits.within("k", k, limits.K if words == 1 and not attested else limits.PATHS)
+        checks.text(text)
         reader, blocked = self._reader_with(user_dict), self._blocklist(block)
         lowest_grade = PUNCTUATION if punctuation else WORD
         if before:
@@ -286,6 +288,7 @@ class NgramModel(Described):
         from markovtext.associate.fill import fill
 
         limits.within("k", k, limits.PATHS)
+        checks.text(text)
         return Rows(
             fill(
                 self._reader, text, k, PUNCTUATION if punctuation else WORD, self._blocklist(block)
@@ -304,7 +307,6 @@ class NgramModel(Described):
         user_dict: Dictionary = None,
     ) -> "Rows[Conversion]":
         """The k likeliest texts that the pinyin spells. `context` is the text so far."""
-        limits.within("k", k, limits.PATHS)
         converter = self._converter(self._reader_with(user_dict))
         return Rows(converter.convert(text, k, context, fuzzy, traditional, self._blocklist(block)))
 
@@ -381,7 +383,7 @@ class NgramModel(Described):
         limits.within("top-k", 1 if top_k is None else top_k, limits.PATHS)
         limits.check_seed(seed)
         reader, state, style = self._reader, self.parts.opening, self._no_prefix
-        if text:
+        if checks.text(text):
             seen = reader.tokenizer.plain(text[-HISTORY:])
             prompt, style = Prompt.of(reader, reader.tokenizer.cut(seen)), Style(reader, text, seen)
             prompt.report(notify, self._advice)
@@ -409,7 +411,7 @@ class NgramModel(Described):
         `trace`, the probability of each word and the context that it came from."""
         if trace:
             return Rows(scoring.trace(self._reader, text))
-        return scoring.Score.of(*scoring.score_batch(self._reader, [text]).tolist()[0])
+        return scoring.Score.of(*scoring.score_batch(self._reader, [checks.text(text)]).tolist()[0])
 
     def scores(self, texts: Iterable[str]) -> list[scoring.Score]:
         """`score` for each text."""
@@ -421,7 +423,7 @@ class NgramModel(Described):
 
     def _scored(self, texts: Iterable[str]) -> Iterator[Any]:
         work = partial(scoring.score_batch, self._reader)
-        return threaded(work, batches([texts] if isinstance(texts, str) else texts, scoring.BATCH))
+        return threaded(work, batches(checks.each(checks.text, texts), scoring.BATCH))
 
     def probability(self, word: str, context: str | Sequence[str] = ()) -> float:
         """P(word | context). The context is the words before it, as a list or as text; it is the
@@ -431,7 +433,7 @@ class NgramModel(Described):
             context = opening + list(chain.from_iterable(self.tokenize(text)))
         if word == "<s>":
             return 0.0
-        ids = np.array([self._id_of(one) for one in (*context, word)], np.int32)
+        ids = np.array([self._id_of(one) for one in (*checks.words(context), word)], np.int32)
         return float(table.walk(self.parts.table, ids)[0][-1])
 
     @overload
@@ -466,6 +468,7 @@ class NgramModel(Described):
         """The bigram table; or with `order`, the n-grams of that order, commonest first. With a
         `word`, the rows that begin with it. `k` keeps the k commonest."""
         limits.within("k", 1 if k is None else k, limits.NGRAMS)
+        limits.within("min-count", min_count, limits.CORPUS_TOKENS, lowest=0)
         first = None if word is None else self._id_of(word)
         return listing.rows(self.parts, first, order, k, min_count, punctuation)
 
@@ -486,7 +489,7 @@ class NgramModel(Described):
 
         if not pinyin:
             return evaluate.evaluate(self._reader, texts, progress)
-        lines = ("".join(text) for text in ([texts] if isinstance(texts, str) else texts))
+        lines = map("".join, checks.each(checks.words, texts))
         return conversion.evaluate(self._converter(self._reader), lines, progress)
 
     # What is made when first needed

@@ -20,7 +20,7 @@ from markovtext.associate.syllables import Run, Syllables, standard
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
-from markovtext.text import readings, script, spacing
+from markovtext.text import checks, readings, script, spacing
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.characters import Plain
 
@@ -108,10 +108,8 @@ class Converter:
         self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
     ) -> list[Conversion]:
         """The k likeliest texts."""
-        before = self._read_context(context[-HISTORY:]) if context else self._no_context
-        style = Style(
-            self._reader, context, before.seen, traditional and self._reader.tokenizer.simplifies
-        )
+        limits.within("k", k, limits.PATHS)
+        before, style = self._after(context, traditional)
         proposals = self._propose(text, before, fuzzy, max(_MOST, min(k, 500)))
         n = max(_PATHS, 4 * k)
         while True:
@@ -146,10 +144,8 @@ class Converter:
         self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
     ) -> list[tuple[str, str]]:
         """The k likeliest first words, each with the pinyin that it leaves."""
-        before = self._read_context(context[-HISTORY:]) if context else self._no_context
-        style = Style(
-            self._reader, context, before.seen, traditional and self._reader.tokenizer.simplifies
-        )
+        limits.within("k", k, limits.PATHS)
+        before, style = self._after(context, traditional)
         proposals = self._propose(text, before, fuzzy, _MOST)
         found = self._lattice(proposals, before, _MOST)
         shares, words = viterbi.posteriors(found.graph)[0], dict[str, str]()
@@ -162,6 +158,15 @@ class Converter:
             if not block.blocks(word := proposals.text(span), context):
                 words.setdefault(style.word(word), proposals.rest[proposals.spans.end[span]])
         return list(words.items())[:k]
+
+    def _after(self, context: str, traditional: bool) -> tuple[_Context, Style]:
+        reader = self._reader
+        before = (
+            self._read_context(context[-HISTORY:]) if checks.text(context) else self._no_context
+        )
+        return before, Style(
+            reader, context, before.seen, traditional and reader.tokenizer.simplifies
+        )
 
     def _lattice(self, proposals: _Proposals, before: _Context, k: int) -> Lattice:
         beam = Beam(_BEAM.margin + 4 * math.log(k), max(_BEAM.width, min(2 * k, 200)))
@@ -187,7 +192,9 @@ class Converter:
 
     def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Proposals:
         """A position is a letter, or a word of the text between the letters."""
-        limits.within("the length of the pinyin", len(text), limits.PINYIN_CHARACTERS, 0)
+        limits.within(
+            "the length of the pinyin", len(checks.text(text)), limits.PINYIN_CHARACTERS, 0
+        )
         first, rows, costs = [0], list[tuple[int, int, int, int]](), list[float]()
         kept: list[tuple[tuple[int, int, int, float], str]] = []
         runs, rest = list(self._syllables.runs(text)), list[str]()

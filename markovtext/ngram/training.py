@@ -11,6 +11,7 @@ from typing import Any
 from markovtext.errors import InputError, MarkovTextError, Progress
 from markovtext.ngram.counts import Counts, count_text, merge_all
 from markovtext.parallel import batches, mapped, threaded
+from markovtext.text import checks
 from markovtext.text.boundaries import SURE_SENTENCE_END
 from markovtext.text.tokenizer import Text, Tokenizer
 
@@ -52,7 +53,7 @@ def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
     """The texts, gathered or split into chunks of whole sentences."""
     refuse_path(texts)
     boundary = SURE_SENTENCE_END if tokenizer.folds else _LINE_END
-    for batch in batches(map(tokenizer.line, [texts] if isinstance(texts, str) else texts), CHUNK):
+    for batch in batches(map(tokenizer.line, checks.each(checks.words, texts)), CHUNK):
         text, start = "\n".join(batch), 0
         while match := boundary.search(text, start + CHUNK + CHUNK // 4):
             yield text[start : match.end()]

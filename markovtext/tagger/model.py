@@ -21,6 +21,7 @@ from markovtext.tagger.decoding import Decoded, Decoder, Job
 from markovtext.tagger.parameters import from_arrays, migrated
 from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, Writer, WrittenTagging
 from markovtext.tagger.tuning import Tuning
+from markovtext.text import checks
 from markovtext.text.boundaries import passages
 from markovtext.text.dictionary import UserDictionary, entries_of
 from markovtext.text.prepared import key_of
@@ -78,6 +79,7 @@ class Tagger(Described):
         from markovtext.associate.model import NgramModel
         from markovtext.tagger.training import train
 
+        sentences = checks.each(checks.tagged, sentences)
         grown = None if base is None else cls.given(base)._stored
         order = (grown.meta["order"] if grown else 2) if order is None else order
         limits.within("order", order, 2)
@@ -236,7 +238,7 @@ class Tagger(Described):
         """Find the words of a text and tag them. `tag_many` describes the options."""
         if options:
             return next(self.tag_many([text], **options))
-        return _best(self._decoder(None), Decoder.raw, False, [text])[0]
+        return _best(self._decoder(None), Decoder.raw, False, [checks.text(text)])[0]
 
     @overload
     def tag_many(
@@ -323,7 +325,7 @@ class Tagger(Described):
                 for one, p in decoder.n_best(job, n, confidence)
             )
 
-        texts = [texts] if isinstance(texts, str) else texts
+        texts = checks.each(checks.text, texts)
         if n_best:
             return map(several, texts, repeat(n_best))
         return (shown(*pair) for pairs in threaded(best, batches(texts, BATCH)) for pair in pairs)
@@ -353,12 +355,16 @@ class Tagger(Described):
             )
             return [tags[a:b] for a, b in pairwise([0, *accumulate(map(len, batch))])]
 
-        return list(chain.from_iterable(threaded(work, batches(sentences, BATCH))))
+        return list(
+            chain.from_iterable(
+                threaded(work, batches(checks.each(checks.words, sentences), BATCH))
+            )
+        )
 
     def cut(self, text: str, *, user_dict: Dictionary = None) -> list[str]:
         """The words of a text."""
         return self.words_among(
-            text, _best(self._decoder(user_dict), Decoder.raw, False, [text])[0]
+            text, _best(self._decoder(user_dict), Decoder.raw, False, [checks.text(text)])[0]
         )
 
     def words_among(self, text: str, found: Sequence[Token]) -> list[str]:
@@ -384,7 +390,7 @@ class Tagger(Described):
     def entities(self, text: str, *, user_dict: Dictionary = None) -> "Rows[Entity]":
         """The people, places and organisations in a text; or what the model's own labels mark."""
         return self.entities_among(
-            text, _best(self._decoder(user_dict), Decoder.raw, False, [text])[0]
+            text, _best(self._decoder(user_dict), Decoder.raw, False, [checks.text(text)])[0]
         )
 
     def entities_among(self, text: str, found: Sequence[Token]) -> "Rows[Entity]":
@@ -401,7 +407,7 @@ class Tagger(Described):
         """Accuracy, F1 from raw text, and the mistakes made on held-out sentences."""
         from markovtext.tagger.evaluate import evaluate
 
-        return evaluate(self, self._decoder(None), sentences, progress)
+        return evaluate(self, self._decoder(None), checks.each(checks.tagged, sentences), progress)
 
     def _decoder(self, user_dict: Dictionary) -> Decoder:
         key, given = key_of(user_dict)

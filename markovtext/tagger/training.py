@@ -28,15 +28,14 @@ if TYPE_CHECKING:
 
 
 def train(
-    sentences: Iterable[TaggedSentence] | None,
+    sentences: Iterable[TaggedSentence],
     order: int,
     base: Stored | None,
     knowing: "BackoffModel | None",
     tuning: Tuning,
     progress: Progress,
 ) -> Stored:
-    """Order 1 is the textbook HMM; order 2 is the full model. With no sentences, `base` is
-    estimated afresh."""
+    """Order 1 is the textbook HMM; order 2 is the full model."""
     parts, learnt = [], None
     if base:
         if "counts.times" not in base.arrays:
@@ -44,9 +43,8 @@ def train(
         parts.append(Counts.from_arrays(_under("counts.", base.arrays), base.meta["tags"]))
         if kept := _under("knowledge.", base.arrays):
             learnt = Knowledge.from_arrays(kept)
-    if sentences is not None:
-        parts.append(count(sentences, bool(base and base.meta["script"] == "simplified")))
-    if len(parts) > 1:
+    parts.append(count(sentences, bool(base and base.meta["script"] == "simplified")))
+    if base:
         _check_tag_set(*parts)
     progress("counting", 0.5)
     counts = merged(parts) if len(parts) > 1 else parts[0]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from markovtext.text import checks
 from markovtext.text.characters import DIGIT, HAN, LETTER, TRADITIONAL, composed, kind_of, plain
 from markovtext.text.prepared import bytes_for
 from markovtext.text.script import commonest_variant
@@ -14,7 +15,7 @@ class Blocklist:
 
     def __init__(self, words: Iterable[str], besides: "Blocklist | None" = None) -> None:
         self._besides = besides
-        self._words = {_folded(word.strip()) for word in words} - {""}
+        self._words = {_folded(checks.text(word).strip()) for word in words} - {""}
         self._lengths = sorted({len(word) for word in self._words})
         self._initials = {word[0] for word in self._words}
         self.nbytes = bytes_for(self._words)

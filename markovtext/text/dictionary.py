@@ -7,6 +7,7 @@ import numpy as np
 
 from markovtext.arrays import Ints
 from markovtext.kernels import kernel
+from markovtext.text import checks
 from markovtext.text.boundaries import WORD, finest_cuts
 from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain, simplified
 from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
@@ -33,7 +34,7 @@ class UserDictionary:
 
     def __init__(self, entries: Entries = (), fold: bool = True, simplify: bool = False) -> None:
         given = entries_of(entries)
-        lines = "\n".join(" ".join(composed(word).split()) for word in given)
+        lines = "\n".join(" ".join(composed(checks.text(word)).split()) for word in given)
         seen = plain(lines, fold)
         words = (simplified(seen) if simplify else seen).text.split("\n") if given else []
         tags = dict(zip(map(str.strip, words), given.values(), strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.arrays import Bools, Ints
-from markovtext.text import boundaries, script
+from markovtext.text import boundaries, checks, script
 from markovtext.text.characters import (
     CHINESE,
     TRADITIONAL,
@@ -59,7 +59,7 @@ class Tokenizer:
 
     def plain(self, raw: str) -> Plain:
         """The door: the text in the user's script, with all else as a model sees it."""
-        text = plain(raw, self.folds, False, self._solid)
+        text = plain(checks.text(raw), self.folds, False, self._solid)
         if not unicodedata.is_normalized("NFC", text.text):
             text = plain(composed(text.text), self.folds, False, self._solid)
         return text
@@ -77,7 +77,7 @@ class Tokenizer:
 
     def cut(self, raw: str | Plain, has_addresses: bool = True) -> Cut:
         """Find the words and the sentences. An `anonymous` text need not be searched again."""
-        text = self.plain(raw) if isinstance(raw, str) else raw
+        text = raw if isinstance(raw, Plain) else self.plain(raw)
         text = simplified(text) if self.simplifies else text
         if self.name == "space":
             cuts = np.zeros(len(text.codes) + 1, np.int8)

@@ -19,6 +19,7 @@ from markovtext.corpus.lists import Dictionary
 from markovtext.display import Rows
 from markovtext.errors import Notify, Progress, ignore
 from markovtext.files import FilePath
+from markovtext.text import checks
 from markovtext.usage.corpus import Corpus, Example, Passage
 
 if TYPE_CHECKING:
@@ -102,6 +103,8 @@ def collocations(
     limits.one_of("side", side, SIDES)
     limits.within("window", window, limits.WINDOW)
     limits.within("k", k, limits.NGRAMS)
+    limits.within("min-count", min_count, limits.CORPUS_TOKENS, lowest=0)
+    word = None if word is None else checks.text(word)
     limits.within("examples", examples, limits.PATHS, lowest=0)
     corpus = (
         texts

@@ -19,6 +19,7 @@ from markovtext.errors import InputError, Progress, ignore
 from markovtext.files import FilePath
 from markovtext.ngram.training import refuse_path
 from markovtext.ngram.vocabulary import WORD, grades_of
+from markovtext.text import checks
 from markovtext.text.characters import plain, simplified
 from markovtext.text.dictionary import entries_of
 from markovtext.text.spacing import gap
@@ -110,10 +111,7 @@ class Corpus:
         if texts is None:
             return cls((("builtin", *one) for one in enumerate(builtin.sentences(), 1)), **options)
         refuse_path(texts)
-        return cls(
-            (("", *one) for one in enumerate([texts] if isinstance(texts, str) else texts, 1)),
-            **options,
-        )
+        return cls((("", *one) for one in enumerate(checks.each(_checked, texts), 1)), **options)
 
     @classmethod
     def read(cls, paths: Paths, reading: Reading, **options: Any) -> Self:
@@ -192,3 +190,8 @@ class Corpus:
         return (
             (source, line, tokens) for (source, line, _), tokens in zip(places, found, strict=True)
         )
+
+
+def _checked(passage: Any) -> Any:
+    is_tagged = isinstance(passage, list | tuple) and passage and not isinstance(passage[0], str)
+    return checks.tagged(passage) if is_tagged else checks.words(passage)
