@@ -40,7 +40,9 @@ form = click.option(
 @click.option(
     "--side", type=click.Choice(["both", "left", "right"]), default="both", show_default=True
 )
-@click.option("--tag", type=options.typed, metavar="TAG", help="Only words with this tag.")
+@click.option(
+    "--tag", type=options.typed, metavar="TAG", multiple=True, help="Only words with these tags."
+)
 @options.count("--min-count", most=10**9, default=3, help="Only pairs seen this often.")
 @options.count("--examples", most=limits.PATHS, default=None, help="Sentences for each.")
 @options.count("-k", most=limits.NGRAMS, default=20, help="How many.")

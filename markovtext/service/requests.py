@@ -102,7 +102,7 @@ class Collocations(Request):
     measure: Literal["logdice", "pmi", "log-likelihood", "t-score"] = "logdice"
     window: int = Field(default=1, ge=1, le=WORDS)
     side: Literal["both", "left", "right"] = "both"
-    tag: Entry | None = None
+    tag: Entry | Entries | None = None
     min_count: int = Field(default=3, ge=1, le=10**9)
     examples: int = Field(default=0, ge=0, le=N_BEST)
     k: Many = 20

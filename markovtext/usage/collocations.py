@@ -8,7 +8,7 @@ window of x, and N the number of tokens:
 The other measures compare O = f(x, y) / window with E = f(x) f(y) / N, as NLTK does.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -85,7 +85,7 @@ def collocations(
     measure: str = "logdice",
     window: int = 1,
     side: str = "both",
-    tag: str | None = None,
+    tag: str | Sequence[str] | None = None,
     min_count: int = 3,
     examples: int = 0,
     k: int = 20,
@@ -112,20 +112,18 @@ def collocations(
         else Corpus.of(texts, tagger=model, user_dict=user_dict, keep_whole=word, progress=progress)
     )
     size, uses = len(corpus.words), corpus.uses
-    nodes = np.flatnonzero(
-        np.isin(corpus.ids, corpus.ids_of(word)) if word else corpus.is_word[corpus.ids]
+    nodes, lasts = (
+        corpus.places_of(word) if word else (np.flatnonzero(corpus.is_word[corpus.ids]),) * 2
     )
     if word and not len(nodes):
         notify(f"the corpus has no word “{word}”")
-    here, there = _neighbours(corpus, nodes, window, side if word else "right")
-    if tag:
+    here, there = _neighbours(corpus, nodes, lasts, window, side if word else "right")
+    if wanted := list(checks.each(checks.text, tag or ())):
         tags = corpus.tags_at(np.arange(len(corpus.ids)))
-        has_tag = np.array([name == tag for name in corpus.tag_names])[tags]
-        if not has_tag.any():
-            notify(
-                f"the corpus has no tag {tag!r}; its tags are: "
-                + " ".join(sorted(corpus.tag_names)[1:41])
-            )
+        has_tag = np.isin(corpus.tag_names, wanted)[tags]
+        for name in sorted(set(wanted).difference(corpus.tag_names)):
+            known = " ".join(sorted(corpus.tag_names)[1:41])
+            notify(f"the corpus has no tag {name!r}; its tags are: {known}")
         here, there, uses = (
             here[has_tag[there]],
             there[has_tag[there]],
@@ -169,33 +167,37 @@ def collocations(
             float(scores[i]),
             len(at),
             usual,
-            _examples(corpus, here[at], there[at], examples),
+            _examples(corpus, here[at], lasts[nodes.searchsorted(here[at])], there[at], examples),
         )
 
     return Rows(map(row, best.tolist(), each, samples))
 
 
-def _neighbours(corpus: Corpus, nodes: Int64s, window: int, side: str) -> tuple[Int64s, Int64s]:
-    """Each of the tokens `nodes` with each word within its window and its sentence."""
+def _neighbours(
+    corpus: Corpus, nodes: Int64s, lasts: Int64s, window: int, side: str
+) -> tuple[Int64s, Int64s]:
+    """Each of the tokens `nodes` with each word within its window and its sentence. The window to
+    the right begins after its token in `lasts`."""
     found = []
     for distance in [*range(1, window + 1)] * (side != "left") + [*range(-window, 0)] * (
         side != "right"
     ):
-        here = nodes[(nodes + distance >= 0) & (nodes + distance < len(corpus.ids))]
-        there = here + distance
+        there = (lasts if distance > 0 else nodes) + distance
+        inside = (there >= 0) & (there < len(corpus.ids))
+        here, there = nodes[inside], there[inside]
         near = (corpus.sentence[here] == corpus.sentence[there]) & corpus.is_word[corpus.ids[there]]
         found.append((here[near], there[near]))
     here, there = map(np.concatenate, zip(*found, strict=True))
     return here, there
 
 
-def _examples(corpus: Corpus, here: Int64s, there: Int64s, n: int) -> list[Example]:
+def _examples(corpus: Corpus, here: Int64s, lasts: Int64s, there: Int64s, n: int) -> list[Example]:
     """Different sentences, of a length that reads well."""
     found: dict[str, Example] = {}
     if n:
         begins, ends = corpus.sentence_around(here)
         for i in np.argsort(abs(ends - begins - _GOOD_LENGTH) // 6, kind="stable").tolist():
-            example = corpus.example(int(here[i]), int(there[i]))
+            example = corpus.example(int(here[i]), int(lasts[i]), int(there[i]))
             found.setdefault(example, example)
             if len(found) == n:
                 break

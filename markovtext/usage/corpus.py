@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from markovtext.arrays import Int32s, Int64s, Ints, offsets
+from markovtext.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.corpus.sources import Paths, Reading
@@ -20,9 +20,10 @@ from markovtext.files import FilePath
 from markovtext.ngram.training import refuse_path
 from markovtext.ngram.vocabulary import WORD, grades_of
 from markovtext.text import checks
-from markovtext.text.characters import plain, simplified
+from markovtext.text.boundaries import sentence_ends
+from markovtext.text.characters import LINE_ENDS, plain, simplified
 from markovtext.text.dictionary import entries_of
-from markovtext.text.spacing import gap
+from markovtext.text.spacing import takes_space_after, takes_space_before
 
 if TYPE_CHECKING:
     from markovtext.tagger.model import Tagger
@@ -30,8 +31,9 @@ if TYPE_CHECKING:
 Passage = str | Sequence[str] | Sequence[tuple[str, str]]
 """Running text, the words of a sentence, or its words with their tags."""
 
-_FULL_STOPS = set("。！？!?｡")
-_CLOSERS = set("”’」』）)")
+_GAPS = ("", " ", "\n")  # what may stand before a word
+_JOINED, _SPACED, _NEW_LINE = range(3)
+_BLOCK = 1 << 20  # words that are spelt out at a time
 _UNTAGGED = 0
 _WORD, _TAG = itemgetter(0), itemgetter(1)
 
@@ -59,25 +61,21 @@ class Corpus:
         self._given_tagger, self._places = tagger, list[tuple[str, int]]()
         words: defaultdict[str, int] = defaultdict(count().__next__)
         self._tag_index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": _UNTAGGED})
-        ids, tags, sizes, spaced = array("i"), array("h"), array("q"), array("b")
-        self._is_raw = array("b")
+        ids, tags, sizes, gaps, raw = array("i"), array("h"), array("q"), array("b"), array("b")
         for is_raw, run in groupby(passages, lambda one: isinstance(one[2], str)):
-            for source, line, tokens in self._tagged(run, user_dict, keep_whole) if is_raw else run:
-                if not tokens:
+            found: Any = self._tagged(run, user_dict, keep_whole) if is_raw else run  # noqa: B031
+            for source, line, items, *text in found:
+                if not items:
                     continue
-                items: Any = tokens
                 is_cut = isinstance(items[0], str)
                 ids.fromlist(list(map(words.__getitem__, items if is_cut else map(_WORD, items))))
                 if is_cut:
                     tags.frombytes(bytes(2 * len(items)))
                 else:
                     tags.fromlist(list(map(self._tag_index.__getitem__, map(_TAG, items))))
-                gaps = (
-                    [0, *(a.end != b.start for a, b in pairwise(items))] if is_raw else len(items)
-                )
-                spaced.frombytes(bytes(gaps))
-                sizes.append(len(tokens))
-                self._is_raw.append(is_raw)
+                gaps.frombytes(bytes(_gaps_in(text[0], items) if is_raw else len(items)))
+                sizes.append(len(items))
+                raw.append(is_raw)
                 self._places.append((source, line))
                 if len(sizes) % 512 == 0:
                     progress(f"reading: {len(ids):,} words", None)
@@ -85,25 +83,14 @@ class Corpus:
             raise InputError("the corpus is empty: it has no words")
         self.words: list[str] = list(words)
         self.ids: Int32s = np.asarray(ids)
-        self._tags, self._spaced, self._bounds = (
-            np.asarray(tags),
-            np.asarray(spaced),
-            offsets(np.asarray(sizes)),
-        )
+        self._tags, self._gaps = np.asarray(tags), np.asarray(gaps)
+        self._bounds = offsets(np.asarray(sizes))
         self.uses: Int64s = np.bincount(self.ids)
         self.is_word = grades_of([word or "." for word in self._folded]) == WORD
 
-        # A sentence ends with its passage, or with its full stop and any closing marks.
-        stops, closers = (
-            np.isin(self.ids, [words[mark] for mark in marks & words.keys()])
-            for marks in (_FULL_STOPS, _CLOSERS)
-        )
-        closing = np.append(closers[1:] | stops[1:], False)
-        opens = np.append(
-            False, ((stops | (closers & np.append(False, stops[:-1]))) & ~closing)[:-1]
-        )
-        opens[self._bounds[:-1]] = True
-        self.sentence: Int32s = np.cumsum(opens, dtype=np.int32)
+        self._space_latin_words(np.repeat(np.asarray(raw) == 0, np.asarray(sizes)))
+        self._gaps[self._bounds[:-1]] = _NEW_LINE
+        self.sentence: Int32s = np.cumsum(self._sentence_starts(), dtype=np.int32)
 
     @classmethod
     def of(cls, texts: Iterable[Passage] | None, **options: Any) -> Self:
@@ -120,10 +107,22 @@ class Corpus:
 
         return cls(read_placed(paths, reading), **options)
 
-    def ids_of(self, word: str) -> list[int]:
-        """The words that are this one, in any width or script."""
-        wanted = simplified(plain(word.strip())).text
-        return [i for i, one in enumerate(self._folded) if one == wanted]
+    def places_of(self, word: str) -> tuple[Int64s, Int64s]:
+        """The first and the last token of each use of a word, in any width or script. If the corpus
+        usually cuts it in several, as People's Daily does names, those uses count too."""
+        wanted, folded = simplified(plain(word.strip())).text, self._folded
+        starting = [i for i, one in enumerate(folded) if one and wanted.startswith(one)]
+        whole, parted = list[tuple[int, int]](), list[tuple[int, int]]()
+        for first in np.flatnonzero(np.isin(self.ids, starting)).tolist():
+            last, spelt = first, folded[self.ids[first]]
+            while spelt != wanted and wanted.startswith(spelt) and last + 1 < len(self.ids):
+                last += 1
+                spelt += _GAPS[self._gaps[last]] + folded[self.ids[last]]
+            if spelt == wanted:
+                (whole if first == last else parted).append((first, last))
+        uses = sorted(whole + parted) if len(parted) > len(whole) else whole
+        firsts, lasts = np.array(uses, np.int64).reshape(-1, 2).T
+        return firsts, lasts
 
     def tags_at(self, places: Ints) -> Ints:
         """The tags of these tokens, as indices into `tag_names`."""
@@ -147,25 +146,38 @@ class Corpus:
         own = self.sentence[places]
         return self.sentence.searchsorted(own), self.sentence.searchsorted(own, "right")
 
-    def example(self, node: int, other: int) -> Example:
-        """The sentence of two tokens."""
+    def example(self, node: int, last: int, other: int) -> Example:
+        """The sentence of the tokens from `node` to `last`, and of another."""
         (begin,), (end,) = self.sentence_around(np.array([node]))
         passage = int(self._bounds.searchsorted(node, "right")) - 1
         text, marks = "", {}
-        for at in range(max(begin, node - 60), min(end, node + 60)):
-            word = self.words[self.ids[at]]
-            text += (
-                " " * bool(text and self._spaced[at])
-                if self._is_raw[passage]
-                else gap(text, word) * (text[-1:] + word[0]).isascii()
-            )
-            marks[at] = len(text), len(text := text + word)
+        for at in range(max(begin, node - 60), min(end, last + 60)):
+            text += " " * bool(text and self._gaps[at])
+            marks[at] = len(text), len(text := text + self.words[self.ids[at]])
         example = Example(text)
         (example.source, example.line), example.marks = (
             self._places[passage],
-            (marks[node], marks[other]),
+            ((marks[node][0], marks[last][1]), marks[other]),
         )
         return example
+
+    def _space_latin_words(self, is_cut: Bools) -> None:
+        """Words that came cut have lost the spaces between them."""
+        after = np.array([w[-1:].isascii() and takes_space_after(w or " ") for w in self.words])
+        before = np.array([w[:1].isascii() and takes_space_before(w or " ") for w in self.words])
+        self._gaps[1:][is_cut[1:] & after[self.ids[:-1]] & before[self.ids[1:]]] = _SPACED
+
+    def _sentence_starts(self) -> Bools:
+        """For each token, by the rule that training and tagging follow."""
+        opens: Bools = self._gaps == _NEW_LINE
+        pieces = np.array([[gap + word for word in self._folded] for gap in _GAPS], object)
+        sizes, lines = lengths(self._folded), np.flatnonzero(opens)
+        blocks = lines[np.diff(lines // _BLOCK, prepend=-1) > 0].tolist()
+        for begin, end in pairwise([*blocks, len(opens)]):
+            ids, gaps = self.ids[begin:end], self._gaps[begin:end]
+            stops = list(sentence_ends("".join(pieces[gaps, ids].tolist())))
+            opens[begin:end] |= np.isin(offsets(sizes[ids] + (gaps > 0))[:-1], stops)
+        return opens
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -181,15 +193,24 @@ class Corpus:
 
     def _tagged(
         self, run: Iterable[tuple[str, int, Any]], user_dict: Dictionary, word: str | None
-    ) -> Iterator[tuple[str, int, Any]]:
+    ) -> Iterator[tuple[str, int, Any, str]]:
+        """The source, the line, the tokens and the text of each raw passage."""
         entries = entries_of(given_dictionary(user_dict))
         if word and len(self._tagger.cut(word)) > 1:
             entries.setdefault(word, None)
         places, texts = tee(run)
         found = self._tagger.tag_many((text for _, _, text in texts), user_dict=entries)
-        return (
-            (source, line, tokens) for (source, line, _), tokens in zip(places, found, strict=True)
-        )
+        for (source, line, text), tokens in zip(places, found, strict=True):
+            yield source, line, tokens, text
+
+
+def _gaps_in(text: str, tokens: Sequence[Any]) -> Iterator[int]:
+    yield _NEW_LINE
+    for a, b in pairwise(tokens):
+        if a.end == b.start:
+            yield _JOINED
+        else:
+            yield _SPACED if set(text[a.end : b.start]).isdisjoint(LINE_ENDS) else _NEW_LINE
 
 
 def _checked(passage: Any) -> Any:

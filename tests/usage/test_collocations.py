@@ -82,6 +82,45 @@ def test_the_built_in_corpus_and_raw_or_cut_text():
     ]
 
 
+@pytest.mark.parametrize("end", ["。", "．", ".", "！”", "?!", "\n", "；", "！”，", "3.5"])
+def test_sentences_end_where_they_do_in_training(tagger, news, end):
+    text = f"他笑了{end}宝玉走了{end}"
+    is_one = len(news.tokenize(text)) == 1
+    cut = [tagger.cut(line, user_dict=["宝玉"]) for line in text.splitlines()]
+    for corpus in [text], cut:
+        found = collocations("宝玉", corpus, window=9, min_count=1)
+        assert ("笑" in [one.word for one in found]) == is_one
+
+
+@pytest.mark.usefixtures("tagger")
+def test_a_name_that_the_corpus_cuts_in_two_is_found_as_in_raw_text():
+    lines = [
+        "会见 王 小明 主席",
+        "会见 王 小明 主席 和 王 大伟",
+        "王 小明",
+        "个人 和 个人 和 个 人",
+    ]
+    cut, raw = (
+        collocations("王小明", corpus, min_count=1, examples=1)
+        for corpus in (list(map(str.split, lines)), [line.replace(" ", "") for line in lines])
+    )
+    assert [one[:5] for one in cut] == [one[:5] for one in raw]
+    assert [(one.word, one.count, one.side) for one in cut] == [
+        ("会见", 2, "left"),
+        ("主席", 2, "right"),
+    ]
+    assert cut[1].examples[0].marks == ((2, 5), (5, 7))
+    assert collocations("个人", [lines[3].split()], min_count=1)[0].count == 3
+
+
+def test_each_tag_that_is_given_counts(cli):
+    corpus = "提高/v 质量/n\n提高/v 认识/vn\n提高/v 了/u\n"
+    run = cli(
+        "collocations", "提高", "-", "--tag", "n", "--tag", "vn", "--min-count", 1, stdin=corpus
+    )
+    assert {line.split()[0] for line in run.out.splitlines()} == {"质量", "认识"}
+
+
 def test_the_command_writes_json_csv_a_picture_and_a_concordance(cli, tmp_path, monkeypatch):
     ask = (
         "collocations",
