@@ -3,18 +3,18 @@
 import io
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
-from itertools import pairwise, product
+from itertools import chain, product
 from typing import Any, BinaryIO
 
 from markovtext import files, limits
-from markovtext.display import probability
 from markovtext.errors import InputError, Notify, ignore
 
 Emissions = tuple[Sequence[Any], Any] | None  # the symbols, and B
+Cell = tuple[str, list[str]]  # a number, and the lines of its working
 
 _CHINESE_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans GB"),
@@ -22,6 +22,8 @@ _CHINESE_FONTS = (
     *("Arial Unicode MS", "Droid Sans Fallback"),
 )
 _PATH, _INK = "#d1495b", "#30638e"
+_CHARACTER, _LINE = 0.072, 0.135  # the inches that the working takes
+_BREAK = (math.nan, math.nan)  # in a line
 
 
 def check_destination(path: str | None) -> None:
@@ -51,81 +53,48 @@ def save(figure: Any, path: str, notify: Notify = ignore) -> None:
 
 
 def trellis(
-    letter: str,
-    cells: Any,
+    title: str,
+    cells: Sequence[Sequence[Cell]],
     states: Sequence[Any],
     symbols: Sequence[Any],
-    transition: Any,
-    path: list[int],
-    psi: Any,
+    edges: Iterable[tuple[int, int, int]],
+    path: Sequence[int],
+    total: Cell | None,
 ) -> Any:
-    """Each state at each step with the log of its α, γ or δ. α has the edges that are summed and
-    the total; δ has the back-pointers; δ and γ have their path."""
-    steps, size = len(symbols), len(states)
-    limits.within("the number of steps in a picture", steps, limits.PLOT_STEPS)
-    limits.within("the number of states in a picture", size, limits.PLOT_NAMES)
-    is_small, columns = size <= 4 and steps <= 8, steps + (letter == "α")
-    with _figure(
-        (1.9 if is_small else 1.2) * columns + 1.2,
-        (1.0 if is_small else 0.75) * size + 1.2,
-        [*states, *symbols],
-    ) as figure:
-        axes = figure.subplots()
+    """A cell for each state at each step. An edge (t, i, j) goes from state i to state j at step t.
+    Nothing is written on the edges, which cross. All lengths are in inches."""
+    steps, size, shown = len(symbols), len(states), [*chain(*cells), *filter(None, [total])]
+    width = 0.3 + _CHARACTER * max(len(line) for cell in shown for line in [cell[0], *cell[1]])
+    height = 0.4 + _LINE * max(len(working) for _, working in shown)
+    columns, across, down = steps + bool(total), width + 0.7, height + 0.15
+    whole = max(across * columns, 0.09 * len(title))
+    with _figure(whole + 1.2, down * size + 1.0, [*states, *symbols]) as figure:
+        axes, half = figure.subplots(), width / across / 2
 
-        def node(x: float, y: float, value: float, is_marked: bool) -> None:
-            box = {
-                "boxstyle": "round,pad=0.4",
-                "fc": "#fbe9eb" if is_marked else "white",
-                "ec": _PATH if is_marked else "0.6",
-            }
-            axes.text(x, y, probability(value, 4), ha="center", va="center", size=9, bbox=box)
+        def node(x: float, y: float, cell: Cell, is_marked: bool) -> None:
+            top, colours = y - height / down / 2, ("#fbe9eb", _PATH) if is_marked else ("w", "0.6")
+            axes.bar(x, height / down, 2 * half, top, color=colours[0], edgecolor=colours[1])
+            axes.text(x, top + 0.16 / down, cell[0], ha="center", va="center", size=10)
+            style = {"ha": "center", "va": "top", "ma": "right", "size": 8, "color": _INK}
+            axes.text(x, top + 0.3 / down, "\n".join(cell[1]), **style)
 
-        edges = [
-            (t, i, j)
-            for t, i, j in product(
-                range(1, steps), range(size), range(size) if letter != "γ" else ()
-            )
-            if transition[i, j] > 0
-            and cells[t - 1, i] > -math.inf
-            and (letter == "α" or (psi[t - 1, j] == i and cells[t, j] > -math.inf))
-        ]
-        xs: Any = [x for t, _, _ in edges for x in (t - 1, t, None)]
-        axes.plot(xs, [y for _, i, j in edges for y in (i, j, None)], color="0.7", lw=1)
-        for t, i, j in edges if is_small else ():
-            box = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": "none"}
-            axes.text(
-                t - 0.68,
-                i + 0.32 * (j - i),
-                f"{transition[i, j]:.3g}",
-                ha="center",
-                va="center",
-                size=7,
-                color=_INK,
-                bbox=box,
-            )
+        def join(links: Iterable[tuple[int, float, float]], **style: Any) -> None:
+            points: Any = [
+                point for t, i, j in links for point in ((t - 1 + half, i), (t - half, j), _BREAK)
+            ]
+            axes.plot([x for x, _ in points], [y for _, y in points], **style)
+
+        join(edges, color="0.7", lw=1)
+        join(zip(range(1, steps), path, path[1:], strict=False), color=_PATH, lw=2.5)
         for t, state in product(range(steps), range(size)):
-            node(t, state, cells[t, state], path[t : t + 1] == [state])
-        for (t, a), (_, b) in pairwise(enumerate(path)):
-            axes.plot([t, t + 1], [a, b], color=_PATH, lw=2.5)
-        if letter == "α":
-            top = max(cells[-1])
-            for state in range(size):
-                axes.plot([steps - 1, steps], [state, (size - 1) / 2], color=_PATH, lw=1)
-            total = (
-                top + math.log(sum(math.exp(v - top) for v in cells[-1]))
-                if top > -math.inf
-                else top
-            )
+            node(t, state, cells[t][state], bool(path) and path[t] == state)
+        if total:
+            join(((steps, state, (size - 1) / 2) for state in range(size)), color=_PATH, lw=1)
             node(steps, (size - 1) / 2, total, True)
         _name_axes(axes, [*symbols, "total"][:columns], states)
-        axes.set(xlim=(-0.5, columns - 0.5), ylim=(size - 0.5, -0.5), frame_on=False)
-        axes.set_title(
-            {
-                "α": "α: each cell sums the edges into it",
-                "γ": "γ, and the posterior path",
-                "δ": "δ, and the best path",
-            }[letter]
-        )
+        margin = (whole / across - columns + 1) / 2
+        axes.set(xlim=(-margin, columns - 1 + margin), ylim=(size - 0.5, -0.5), frame_on=False)
+        axes.set_title(title, size=11)
     return figure
 
 

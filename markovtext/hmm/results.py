@@ -153,24 +153,12 @@ class Trace(NamedTuple):
 
     def plot(self, table: str = "delta") -> Any:
         """The trellis with "alpha", "gamma" or "delta", as a matplotlib figure."""
-        from markovtext import pictures
+        from markovtext.hmm import working
 
         letter = {"alpha": "α", "gamma": "γ", "delta": "δ"}.get(table, table)
         if letter not in ("α", "γ", "δ"):
             raise InputError(f"table must be one of alpha, gamma, delta, not {table!r}")
-        path: list[int] = []
-        if letter != "α":
-            decoded = (
-                self.model.viterbi(self.symbols)
-                if letter == "δ"
-                else self.model.posterior_path(self.symbols)
-            )
-            path = [self.states.index(state) for state in decoded.states]
-        cells = {"α": self.log_alpha, "δ": self.log_delta}.get(letter)
-        cells = log(self.gamma) if cells is None and self.gamma is not None else cells
-        return pictures.trellis(
-            letter, cells, self.states, self.symbols, self.model.transition, path, self.psi
-        )
+        return working.trellis(self, letter)
 
     def __repr__(self) -> str:
         return "\n\n".join(

@@ -194,7 +194,7 @@ def test_evaluate_reads_the_column_that_is_like_the_model(cli):
 
 
 @pytest.mark.parametrize(
-    ("command", "cell"), [("score", "0.077"), ("decode", "0.0504"), ("posterior", "0.4154")]
+    ("command", "cell"), [("score", "0.077"), ("decode", "0.0504"), ("posterior", "0.415426")]
 )
 def test_the_trellis_shows_the_table_of_its_command(cli, tmp_path, command, cell):
     cli("hmm", command, "boxes", "红", "白", "红", "--plot", "p.svg")

@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections import Counter
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
-from oracles import all_paths
+from oracles import all_paths, random_hmm
 
 from markovtext import HMM, NgramModel, Tagger
 
@@ -91,10 +90,28 @@ def test_pandas_tables_are_matched_by_their_labels():
     ]
 
 
+@pytest.mark.parametrize("table", ["alpha", "delta", "gamma"])
+@pytest.mark.parametrize("states", [1, 3, 9])
+def test_each_cell_of_a_trellis_follows_from_the_numbers_in_it(table, states):
+    trace = HMM(*random_hmm(states, states, 2)).trace([0, 1, 0])
+    figure = trace.plot(table)
+    figure.draw_without_rendering()
+    texts = figure.axes[0].texts
+    values = [float(text.get_text()) for text in texts[::2]]
+    assert values[: 3 * states] == pytest.approx(getattr(trace, table).ravel(), rel=1e-5)
+    for value, text in zip(values, texts[1::2], strict=True):
+        working = text.get_text().translate(str.maketrans("×÷\n", "*/ "))
+        if working:
+            assert eval(working, {"max": lambda *terms: max(terms)}) == pytest.approx(
+                value, rel=1e-4
+            )
+    boxes = [text.get_window_extent() for text in texts if text.get_text()]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
 def test_the_forward_picture_has_every_edge_that_is_summed_and_the_total():
     (axes,) = HMM.load("weather").trace("walk shop clean").plot("alpha").axes
-    texts = Counter(text.get_text() for text in axes.texts)
-    assert (texts["0.03361"], texts["0.7"], texts["0.3"]) == (1, 2, 2)
+    assert axes.texts[-2].get_text() == "0.033612"
     assert len(axes.lines[0].get_xdata()) == 3 * 8
     assert HMM.load("weather").plot(diagram=True)._repr_png_().startswith(b"\x89PNG")
 
