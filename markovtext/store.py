@@ -7,6 +7,7 @@ import os
 import re
 import struct
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from markovtext import files
+from markovtext.arrays import frozen
 from markovtext.errors import ModelError
 from markovtext.files import FilePath
 
@@ -31,6 +33,13 @@ class Stored(NamedTuple):
     meta: dict[str, Any]
     arrays: Mapping[str, NDArray[Any]]
     format: int = FORMAT
+    mapping: tuple[str, bytes] | None = None  # a mapped file's path, and its prelude
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A mapped model is pickled as the name of its file, for as long as that holds it."""
+        if self.mapping and _prelude_of(self.mapping[0]) == self.mapping[1]:
+            return _mapped_again, self.mapping
+        return _read_only, self[:4]
 
 
 def check_destination(path: FilePath, kind: str) -> None:
@@ -103,7 +112,27 @@ def load(path: FilePath, kind: str | None = None, mapped: bool = False) -> Store
     if kind and model.kind != kind:
         found = _KINDS.get(model.kind, "another kind of model")
         raise ModelError(f"{path} is {found}, but {_KINDS[kind]} is needed here")
-    return model._replace(format=version)
+    mapping = (os.path.abspath(path), bytes(data[: _PRELUDE.size])) if mapped else None
+    return model._replace(format=version, mapping=mapping)
+
+
+def _prelude_of(path: str) -> bytes | None:
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(_PRELUDE.size)
+    return None
+
+
+def _mapped_again(path: str, prelude: bytes) -> Stored:
+    model = load(path, mapped=True)
+    if model.mapping != (path, prelude):
+        raise ModelError(f"{path} has changed since the model that maps it was pickled")
+    return model
+
+
+def _read_only(kind: str, meta: dict[str, Any], arrays: Mapping[str, Any], version: int) -> Stored:
+    """Kernels would be compiled again for arrays that can be written."""
+    frozen(arrays.values())
+    return Stored(kind, meta, arrays, version)
 
 
 def _contents(file: io.BufferedReader, mapped: bool) -> memoryview:

@@ -69,10 +69,37 @@ def test_the_same_input_gives_the_same_bytes_in_another_process_and_when_interpr
         assert (tmp_path / kind).read_bytes() == saved(model)
 
 
-def test_models_can_be_sent_to_other_processes(small_models):
-    ngrams, tagger = NgramModel.load(small_models[0]), Tagger.load(small_models[1])
-    assert pickle.loads(pickle.dumps(ngrams)).suggest("经济") == ngrams.suggest("经济")
-    assert pickle.loads(pickle.dumps(tagger)).tag("我爱上海") == tagger.tag("我爱上海")
+@pytest.mark.parametrize("mapped", [False, True])
+def test_a_pickled_model_is_the_same_model(small_models, mapped):
+    files = [small_models[0], small_models[1], ROOT / "tests/fixtures/format-1-tagger.mt"]
+    for kind, ask, path in zip(
+        (NgramModel, Tagger, Tagger), ("suggest", "tag", "tag"), files, strict=True
+    ):
+        model = kind.load(path, mapped=mapped)
+        copy = pickle.loads(data := pickle.dumps(model))
+        assert (len(data) < 1000) == mapped
+        assert saved(copy) == saved(model)
+        assert getattr(copy, ask)("我爱上海") == getattr(model, ask)("我爱上海")
+
+
+def test_it_keeps_its_name_its_figures_and_its_compiled_kernels(news):
+    notes, copy = [], pickle.loads(pickle.dumps(news))
+    copy.suggest("xyzzy", notify=notes.append)
+    assert "-m general" in notes[0]
+    assert not any(array.flags.writeable for array in copy.parts.table)
+    for model in NgramModel.train(NEWS, holdout=0.2), Tagger.train(TAGGED, holdout=0.2):
+        assert pickle.loads(pickle.dumps(model)).evaluation == model.evaluation is not None
+
+
+@pytest.mark.skipif(os.name == "nt", reason="replaces a file that is mapped")
+def test_it_never_turns_into_the_model_that_replaced_its_file(tmp_path):
+    NgramModel.train(NEWS).save(tmp_path / "m")
+    model = NgramModel.load(tmp_path / "m", mapped=True)
+    early = pickle.dumps(model)
+    NgramModel.train(["好"]).save(tmp_path / "m")
+    assert saved(pickle.loads(pickle.dumps(model))) == saved(model)
+    with pytest.raises(ModelError, match="has changed"):
+        pickle.loads(early)
 
 
 def test_a_damaged_cache_is_rebuilt_and_an_unwritable_one_is_done_without(tmp_path, monkeypatch):

@@ -42,8 +42,9 @@ if TYPE_CHECKING:
 class NgramModel(Described):
     """An n-gram model of words. It never changes, so threads may share it."""
 
-    def __init__(self, parts: BackoffModel, name: str = "") -> None:
-        self.parts, self._name = parts, name
+    def __init__(self, parts: BackoffModel) -> None:
+        self.parts, self._name = parts, ""
+        self._loaded: store.Stored | None = None
         self._reader = Reader(parts)
         self._readers: Memo[Reader] = Memo()
         self._blocklists: Memo[Blocklist] = Memo()
@@ -55,7 +56,9 @@ class NgramModel(Described):
         """After `mix`: the weight of each model."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_stored, (self.parts.stored(),)
+        stored = self._loaded or self.parts.stored()
+        state = {"evaluation": self.evaluation, "weights": self.weights}
+        return type(self).from_stored, (stored, self._name), state
 
     # Making a model
 
@@ -161,9 +164,11 @@ class NgramModel(Described):
         return cls.from_stored(store.load(path, "ngram", mapped))
 
     @classmethod
-    def from_stored(cls, stored: store.Stored) -> Self:
-        """The model in the contents of a file."""
-        return cls(BackoffModel.from_stored(stored))
+    def from_stored(cls, stored: store.Stored, name: str = "") -> Self:
+        """The model in the contents of a file. `name` is for builtin and general."""
+        model = cls(BackoffModel.from_stored(stored))
+        model._loaded, model._name = stored, name
+        return model
 
     @classmethod
     def builtin(
@@ -172,7 +177,7 @@ class NgramModel(Described):
         """The news model, for study and research. It is trained on first use, and cached."""
         from markovtext.corpus.builtin import texts
 
-        return cls(
+        return cls.from_stored(
             named.builtin(lambda: cls.train(texts(progress)).parts, notify, mapped), "builtin"
         )
 
@@ -181,7 +186,7 @@ class NgramModel(Described):
         cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
     ) -> Self:
         """Fcitx's model of today's Chinese. It is fetched on first use, and cached."""
-        return cls(named.general(progress, notify, mapped), "general")
+        return cls.from_stored(named.general(progress, notify, mapped), "general")
 
     @classmethod
     def given(cls, model: "NgramModel | FilePath") -> "NgramModel":

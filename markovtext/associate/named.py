@@ -10,7 +10,7 @@ _RECIPE = ["text/*.py", "ngram/*.py", "associate/named.py"]
 _SOUNDS_RECIPE = [*_RECIPE, "associate/sounds.py", "associate/syllables.py"]
 
 
-def builtin(train: Callable[[], BackoffModel], notify: Notify, mapped: bool) -> BackoffModel:
+def builtin(train: Callable[[], BackoffModel], notify: Notify, mapped: bool) -> store.Stored:
     """The model of the built-in corpus."""
 
     def make() -> store.Stored:
@@ -19,9 +19,7 @@ def builtin(train: Callable[[], BackoffModel], notify: Notify, mapped: bool) -> 
         notify(f"preparing the built-in model, once. It is {TERMS}")
         return train().stored()
 
-    return BackoffModel.from_stored(
-        cache.cached(cache.path_of("builtin-ngram", _RECIPE), make, notify, mapped)
-    )
+    return cache.cached(cache.path_of("builtin-ngram", _RECIPE), make, notify, mapped)
 
 
 def builtin_sounds(make: Callable[[], store.Stored]) -> store.Stored:
@@ -29,11 +27,11 @@ def builtin_sounds(make: Callable[[], store.Stored]) -> store.Stored:
     return cache.cached(cache.path_of("builtin-sounds", _SOUNDS_RECIPE), make, lambda _: None)
 
 
-def general(progress: Progress, notify: Notify, mapped: bool) -> BackoffModel:
+def general(progress: Progress, notify: Notify, mapped: bool) -> store.Stored:
     """Fcitx's model, with its dictionary's readings."""
     path = cache.path_of("general-ngram", _SOUNDS_RECIPE)
     try:
-        return BackoffModel.from_stored(store.load(path, "ngram", mapped))
+        return store.load(path, "ngram", mapped)
     except ModelError:
         pass
     from markovtext.associate import sounds
@@ -57,4 +55,4 @@ def general(progress: Progress, notify: Notify, mapped: bool) -> BackoffModel:
         )
         model.readings = sounds.of_fcitx(lines, model.vocabulary)._asdict()
         store.write(path, model.stored())
-    return model
+    return model.stored()

@@ -48,6 +48,7 @@ class Tagger(Described):
     """A hidden Markov model of words and their tags. It never changes, so threads may share it."""
 
     def __init__(self, stored: store.Stored) -> None:
+        self._loaded = stored
         self._stored = stored = migrated(stored)
         frozen(stored.arrays.values())
         self._parameters, self._decoders = from_arrays(stored.arrays), Memo[Decoder]()
@@ -55,8 +56,8 @@ class Tagger(Described):
         self.evaluation: TaggerEvaluation | None = None
         """After `train(holdout=...)`: how a model of the rest did on the part set aside."""
 
-    def __reduce__(self) -> tuple[type[Self], tuple[store.Stored]]:
-        return type(self), (self._stored,)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._loaded,), {"evaluation": self.evaluation}
 
     @classmethod
     def train(
