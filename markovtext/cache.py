@@ -1,15 +1,30 @@
 """The cache of the models that have names: builtin and general."""
 
 import os
+import re
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import xxhash
 
-from markovtext import __version__, store
-from markovtext.errors import InputError, MarkovTextError, Notify
+from markovtext import __version__, files, store
+from markovtext.errors import InputError, MarkovTextError, ModelError, Notify
 
 NAMES = ("builtin", "general")
+
+# The source files that decide what each cached model holds.
+_NGRAMS = ["text/*.py", "ngram/*.py", "associate/named.py"]
+_SOUNDS = [*_NGRAMS, "associate/sounds.py", "associate/syllables.py"]
+_TAGGER = ["text/*.py", "tagger/*.py", "corpus/builtin.py"]
+_RECIPES = {
+    "builtin-ngram": _NGRAMS,
+    "builtin-sounds": _SOUNDS,
+    "builtin-tagger": _TAGGER,
+    "general-ngram": _SOUNDS,
+    "general-tagger": [*_TAGGER, "ngram/*.py"],
+}
+_VERSIONED = re.compile(r"(\w+-\w+)-\d+\.\d+\.\d[\w.]*(?:-[0-9a-f]{8})?\.mt")
 
 
 def folder() -> Path:
@@ -21,28 +36,45 @@ def folder() -> Path:
     return platformdirs.user_cache_path("markovtext", appauthor=False)
 
 
-def path_of(name: str, recipe: list[str]) -> Path:
-    """A model's file. `recipe` has patterns for the source files that decide what it holds."""
+def path_of(name: str) -> Path:
+    """A model's file, whose name changes with the code that makes it."""
     package = Path(__file__).parent
-    sources = sorted(path for pattern in recipe for path in package.glob(pattern))
+    sources = sorted(path for pattern in _RECIPES[name] for path in package.glob(pattern))
     digest = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sources))
     return folder() / f"{name}-{__version__}-{digest}.mt"
 
 
 def cached(
-    path: Path, make: Callable[[], store.Stored], notify: Notify, mapped: bool = False
+    name: str, make: Callable[[], store.Stored], notify: Notify, mapped: bool = False
 ) -> store.Stored:
-    """The cached model, or a new one if that is missing or damaged.
-
-    Two first runs at once both make it, and each puts the same whole file in place.
-    """
-    try:
+    """The cached model, or a new one if that is missing or damaged. Of two first runs at once, one
+    makes it and the other waits."""
+    path = path_of(name)
+    with suppress(MarkovTextError):
         return store.load(path, mapped=mapped)
-    except MarkovTextError:
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with suppress(OSError, MarkovTextError):
+            stack.enter_context(FileLock(path.with_name(f".{name}.lock")))
+            files.remove_drafts(path.parent, name)
+            return store.load(path, mapped=mapped)
         model = make()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        store.write(path, model)
-    except (OSError, InputError):
-        notify(f"cannot keep the model in {path.parent}: set MARKOVTEXT_CACHE to a writable folder")
-    return model
+        try:
+            store.write(path, model)
+        except InputError as error:
+            problem = f"{error}; set MARKOVTEXT_CACHE to a folder that can keep the model"
+            if name == "general-ngram":  # a model that is fetched is not made on each run
+                raise ModelError(problem) from None
+            notify(problem)
+            return model
+    _remove_outdated(name.partition("-")[0])
+    return store.load(path, mapped=True) if mapped else model
+
+
+def _remove_outdated(family: str) -> None:
+    for path in folder().glob(f"{family}-*.mt"):
+        match = _VERSIONED.fullmatch(path.name)
+        if match and match[1] in _RECIPES and path != path_of(match[1]):
+            with suppress(OSError):  # Windows keeps a file that is in use
+                path.unlink()

@@ -171,5 +171,11 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def remove_drafts(folder: Path, prefix: str) -> None:
+    """Remove what `replacing` left of files whose names begin so, when its process was killed."""
+    for draft in folder.glob(f".{prefix}*.tmp"):
+        draft.unlink()
+
+
 def _beside(target: Path) -> Path:
     return target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")

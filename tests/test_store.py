@@ -111,12 +111,12 @@ def test_a_damaged_cache_is_rebuilt_and_an_unwritable_one_is_done_without(tmp_pa
         return SMALL
 
     for damage in (True, False, False):
-        assert cache.cached(cache.path_of("m", []), make, notes.append).meta == SMALL.meta
-        (path,) = tmp_path.iterdir()
+        assert cache.cached("builtin-ngram", make, notes.append).meta == SMALL.meta
+        (path,) = tmp_path.glob("*.mt")
         path.write_bytes(path.read_bytes()[: -1 if damage else None])
     assert notes == ["made", "made"]
     monkeypatch.setenv("MARKOVTEXT_CACHE", str(path / "below-a-file"))
-    assert cache.cached(cache.path_of("m", []), make, notes.append).meta == SMALL.meta
+    assert cache.cached("builtin-ngram", make, notes.append).meta == SMALL.meta
     assert "MARKOVTEXT_CACHE" in notes[-1]
 
 

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 
 from markovtext import cache, store
-from markovtext.errors import ModelError, Notify, Progress
+from markovtext.errors import Notify, Progress, ignore
 from markovtext.ngram.model import BackoffModel
-
-_RECIPE = ["text/*.py", "ngram/*.py", "associate/named.py"]
-_SOUNDS_RECIPE = [*_RECIPE, "associate/sounds.py", "associate/syllables.py"]
 
 
 def builtin(train: Callable[[], BackoffModel], notify: Notify, mapped: bool) -> store.Stored:
@@ -19,40 +16,38 @@ def builtin(train: Callable[[], BackoffModel], notify: Notify, mapped: bool) -> 
         notify(f"preparing the built-in model, once. It is {TERMS}")
         return train().stored()
 
-    return cache.cached(cache.path_of("builtin-ngram", _RECIPE), make, notify, mapped)
+    return cache.cached("builtin-ngram", make, notify, mapped)
 
 
 def builtin_sounds(make: Callable[[], store.Stored]) -> store.Stored:
     """The readings of its words, which only `pinyin` needs."""
-    return cache.cached(cache.path_of("builtin-sounds", _SOUNDS_RECIPE), make, lambda _: None)
+    return cache.cached("builtin-sounds", make, ignore)
 
 
 def general(progress: Progress, notify: Notify, mapped: bool) -> store.Stored:
     """Fcitx's model, with its dictionary's readings."""
-    path = cache.path_of("general-ngram", _SOUNDS_RECIPE)
-    try:
-        return store.load(path, "ngram", mapped)
-    except ModelError:
-        pass
+    return cache.cached("general-ngram", lambda: _converted(progress, notify), notify, mapped)
+
+
+def _converted(progress: Progress, notify: Notify) -> store.Stored:
     from markovtext.associate import sounds
     from markovtext.corpus.sources import Reading, lines_of, sources
     from markovtext.ngram import arpa, general, table
 
     notify(f"preparing the general model, once. It is {general.TERMS}")
+    trigrams, dictionary = general.archives(cache.folder(), progress)
+    progress("converting the general model", None)
     reading = Reading("utf-8")
-    with general.archives(path.parent, progress) as (trigrams, dictionary):
-        progress("converting the general model", None)
-        model = arpa.read(lines_of(trigrams, reading, "arpa"), trigrams.name, "own")
-        word, first, suffix, backoff, probability, _ = model.table
-        model.table = table.with_peaks(
-            word, first, suffix, backoff.astype("f4"), probability.astype("f4")
-        )
-        lines = (
-            line
-            for one in sources(dictionary, reading)
-            if "dict_sc" in one.name
-            for line in one.lines()
-        )
-        model.readings = sounds.of_fcitx(lines, model.vocabulary)._asdict()
-        store.write(path, model.stored())
+    model = arpa.read(lines_of(trigrams, reading, "arpa"), trigrams.name, "own")
+    word, first, suffix, backoff, probability, _ = model.table
+    model.table = table.with_peaks(
+        word, first, suffix, backoff.astype("f4"), probability.astype("f4")
+    )
+    lines = (
+        line
+        for one in sources(dictionary, reading)
+        if "dict_sc" in one.name
+        for line in one.lines()
+    )
+    model.readings = sounds.of_fcitx(lines, model.vocabulary)._asdict()
     return model.stored()

@@ -2,13 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from markovtext.errors import MarkovTextError, ModelError, Progress
+from markovtext.errors import ModelError, Progress
 
 TERMS = (
     "the word trigram and pinyin dictionary of libime (Fcitx 5), by Weng Xuetian and the Fcitx "
@@ -22,40 +19,43 @@ ARCHIVES = {
     ),
     "dict-20250327.tar.zst": "7ca6be4754c0d4c27ba7702c0dce651659bd2ca1faa5cbf2848d81a0053c8c13",
 }
+_RETRIES = 2
 
 
-@contextmanager
-def archives(folder: Path, progress: Progress) -> Iterator[list[Path]]:
-    """The two archives, below `folder` until the block ends. Any failure gets one line."""
+def archives(cache: Path, progress: Progress) -> list[Path]:
+    """The two archives, which are kept in the cache. Only one process may ask at a time."""
     import pooch
 
     pooch.get_logger().setLevel("ERROR")
-    mirror = os.environ.get("MARKOVTEXT_MIRROR") or HOME
+    mirror, folder = os.environ.get("MARKOVTEXT_MIRROR") or HOME, cache / "general-archives"
 
     def copy(source: str, target: str, _: Any) -> None:
         shutil.copyfile(os.path.expanduser(source), target)
 
     is_url = mirror.startswith(("http://", "https://"))
     fetch = pooch.HTTPDownloader(_Bar(progress), 1 << 16, timeout=30) if is_url else copy
-    base = mirror.removeprefix("file://").rstrip("/")
+    base = mirror.removeprefix("file://").rstrip("/") + "/"
+    kept = pooch.Pooch(folder, base, ARCHIVES, retry_if_failed=_RETRIES * is_url)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
-            yield [
-                Path(pooch.retrieve(f"{base}/{name}", digest, name, scratch, downloader=fetch))
-                for name, digest in ARCHIVES.items()
-            ]
-    except (OSError, ValueError, MarkovTextError) as error:
-        cause = getattr(error, "strerror", None) or type(error).__name__
-        if isinstance(error, MarkovTextError):
-            cause = str(error)
-        elif "hash" in str(error).lower():
-            cause = "an archive is cut short or changed: its SHA-256 is wrong"
+        for unfinished in [*folder.glob("tmp*"), *cache.glob(".download-*")]:  # of a killed run
+            shutil.rmtree(unfinished) if unfinished.is_dir() else unfinished.unlink()
+        return [Path(kept.fetch(name, downloader=fetch)) for name in ARCHIVES]
+    except (OSError, ValueError) as error:
         raise ModelError(
-            f"cannot prepare the general model from {mirror.rpartition('@')[2]} ({cause}). "
-            f"It needs 150 MB in {folder}; set MARKOVTEXT_MIRROR to a folder or URL with "
+            f"cannot fetch the general model from {mirror.rpartition('@')[2]} ({_cause(error)}). "
+            f"It needs 150 MB in {cache}; set MARKOVTEXT_MIRROR to a folder or URL with "
             + " and ".join(ARCHIVES)
         ) from None
+
+
+def _cause(error: Any) -> str:
+    """Not in the words of requests, which would show a password in the URL."""
+    if (response := getattr(error, "response", None)) is not None:
+        return f"HTTP {response.status_code} {response.reason}"
+    if "hash" in str(error).lower():
+        return "an archive is cut short or changed: its SHA-256 is wrong"
+    return getattr(error, "strerror", None) or type(error).__name__
 
 
 class _Bar:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from markovtext.tagger.evaluate import TaggerEvaluation
 
 BATCH = 1 << 14  # characters or words
-_RECIPE = ["text/*.py", "tagger/*.py", "corpus/builtin.py"]
+
 Sentences = Iterable[Sequence[tuple[str, str]]]
 
 
@@ -117,7 +117,7 @@ class Tagger(Described):
             notify(f"preparing the built-in tagger, once. It is {builtin.TERMS}")
             return cls.train(builtin.sentences(progress), progress=progress)._stored
 
-        return cls(cache.cached(cache.path_of("builtin-tagger", _RECIPE), train, notify, mapped))
+        return cls(cache.cached("builtin-tagger", train, notify, mapped))
 
     @classmethod
     def general(
@@ -132,11 +132,7 @@ class Tagger(Described):
             notify(f"preparing the general tagger, once. It is {builtin.TERMS}")
             return cls.train(builtin.sentences(progress), knowing=ngrams, progress=progress)._stored
 
-        return cls(
-            cache.cached(
-                cache.path_of("general-tagger", [*_RECIPE, "ngram/*.py"]), train, notify, mapped
-            )
-        )
+        return cls(cache.cached("general-tagger", train, notify, mapped))
 
     @classmethod
     def given(cls, model: "Tagger | FilePath") -> "Tagger":

@@ -4,19 +4,22 @@ import hashlib
 import http.server
 import io
 import json
+import shutil
 import tarfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
-from markovtext import ModelError, NgramModel, store
-from markovtext.corpus import containers
+from markovtext import ModelError, NgramModel, Tagger, cache, store
+from markovtext.corpus import builtin, containers
 from markovtext.ngram import general
 
+FIRST, SECOND = general.ARCHIVES
 ARPA = """\\data\\
-ngram 1=11
+ngram 1=12
 ngram 2=7
 
 \\1-grams:
@@ -31,6 +34,7 @@ ngram 2=7
 -1.1\t银行\t-1
 -1.1\tNBA\t-1
 -1.1\t球员\t0
+-2\t元宇宙\t0
 
 \\2-grams:
 -0.3\t新 能源
@@ -68,9 +72,23 @@ def mirror(tmp_path, monkeypatch):
 
 @pytest.fixture
 def served(mirror, monkeypatch):
-    handler = partial(http.server.SimpleHTTPRequestHandler, directory=mirror)
-    monkeypatch.setattr(http.server.SimpleHTTPRequestHandler, "log_message", lambda *_: None)
+    """A server on this machine. `statuses` has, for an archive, those of its next requests."""
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(name := self.path.lstrip("/"))
+            if statuses := server.statuses.get(name):
+                self.send_error(statuses.pop())
+            else:
+                super().do_GET()
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
+    handler = partial(Handler, directory=mirror)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.asked, server.statuses = [], {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("MARKOVTEXT_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
@@ -78,22 +96,59 @@ def served(mirror, monkeypatch):
         server.shutdown()
 
 
-def test_it_is_fetched_once_with_progress_even_by_two_at_a_time(served, tmp_path):
+def in_cache():
+    files = (path for path in cache.folder().rglob("*") if path.is_file())
+    return {path.name for path in files if path.suffix != ".lock"}
+
+
+def test_it_is_fetched_once_with_progress_even_by_two_at_a_time(served):
     stages = []
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda _: NgramModel.general(progress=lambda *one: stages.append(one)), "ab"))
     assert ("fetching the general model", 1.0) in stages
-    served.shutdown()
-    served.server_close()
-    assert NgramModel.general().info()["vocabulary"] == 10
-    assert len(list((tmp_path / "cache").iterdir())) == 1
+    assert NgramModel.general().info()["vocabulary"] == 11
+    assert served.asked == [FIRST, SECOND]
+    assert in_cache() == {FIRST, SECOND, cache.path_of("general-ngram").name}
 
 
-@pytest.mark.parametrize("failure", ["unreachable", "missing", "cut", "full"])
-def test_a_failure_gets_one_line_and_leaves_nothing(
-    cli, mirror, served, failure, tmp_path, monkeypatch
+def test_an_upgrade_converts_the_kept_archives_and_clears_what_is_outdated(served, monkeypatch):
+    NgramModel.general()
+    litter = [
+        "general-tagger-0.1.0.mt",
+        ".general-ngram-0.2.0-0123abcd.mt.0a.tmp",
+        ".download-a/half",
+        "general-archives/tmpab",
+    ]
+    for name in *litter, "general-ngram-mine.mt":
+        (cache.folder() / name).parent.mkdir(exist_ok=True)
+        (cache.folder() / name).touch()
+    monkeypatch.setattr(cache, "__version__", "9.0.0")
+    assert NgramModel.general().suggest("新能源", 1)[0].word == "汽车"
+    assert served.asked == [FIRST, SECOND]
+    assert in_cache() == {
+        FIRST,
+        SECOND,
+        "general-ngram-mine.mt",
+        cache.path_of("general-ngram").name,
+    }
+
+
+@pytest.mark.parametrize("status", [403, 404, 503])
+def test_a_download_is_tried_again_and_goes_on_where_it_failed(served, status):
+    served.statuses = {FIRST: [503], SECOND: [status] * 4}
+    with pytest.raises(ModelError, match=f"HTTP {status}"):
+        NgramModel.general()
+    assert in_cache() == {FIRST}
+    NgramModel.general()
+    assert served.asked == [FIRST] * 2 + [SECOND] * 5
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause"), [("unreachable", "Connection"), ("cut", "SHA-256"), ("full", "No space")]
+)
+def test_a_failure_gets_one_line_and_leaves_only_whole_archives(
+    cli, mirror, served, failure, cause, monkeypatch
 ):
-    first = min(mirror.iterdir())
     if failure == "unreachable":
         served.shutdown()
         served.server_close()
@@ -102,11 +157,30 @@ def test_a_failure_gets_one_line_and_leaves_nothing(
             store.os, "fsync", lambda _: (_ for _ in ()).throw(OSError(28, "No space left"))
         )
     else:
-        first.write_bytes(first.read_bytes()[:-9]) if failure == "cut" else first.unlink()
+        (mirror / SECOND).write_bytes((mirror / SECOND).read_bytes()[:-9])
     run = cli("suggest", "新", "-m", "general")
     assert (run.status, run.out) == (1, "")
-    assert "MARKOVTEXT_MIRROR" in run.err.splitlines()[-1]
-    assert not list((tmp_path / "cache").iterdir())
+    assert cause in run.err.splitlines()[-1]
+    assert in_cache() == {"unreachable": set(), "cut": {FIRST}, "full": {FIRST, SECOND}}[failure]
+
+
+def test_the_general_tagger_knows_its_words_through_every_door(
+    cli, mirror, monkeypatch, people_daily
+):
+    monkeypatch.setattr(builtin, "sentences", lambda *_: iter(people_daily[0][:1500]))
+    assert cli("download", "general").status == 0
+    shutil.rmtree(mirror)
+    shutil.rmtree(cache.folder() / "general-archives")
+    text = "他在研究元宇宙"
+    assert "元宇宙" not in Tagger.builtin().cut(text)
+    assert (
+        Tagger.general().cut(text)
+        == Tagger.given("general").cut(text)
+        == ["他", "在", "研究", "元宇宙"]
+    )
+    assert cli("tag", "-m", "general", text).out == "他/r 在/p 研究/v 元宇宙/n\n"
+    facts = json.loads(cli("info", "general", "--kind", "tagger", "--json").out)
+    assert (facts["knowing"], "Weng Xuetian" in facts["terms"]) == (11, True)
 
 
 @pytest.mark.usefixtures("mirror")
