@@ -122,7 +122,8 @@ def test_context_dictionaries_block_lists_and_script(news, tmp_path):
     assert best(news, "qukuailian", user_dict=["区块链"]) == "区块链"
     (tmp_path / "a.dict.yaml").write_text("---\nname: a\n...\n乐乐棠\tyue le tang\t1\n", "utf-8")
     assert best(news, "yueletang", user_dict=tmp_path / "a.dict.yaml") == "乐乐棠"
-    assert not [one for one in news.pinyin("beijingshi", 20, block=["北京"]) if "北京" in one.text]
+    blocked = news.pinyin("beijingshi", 20, block=["北京"])
+    assert ["北京" in one.text for one in blocked] == [False] * 20
     assert (
         best(news, "jingjifazhan", traditional=True)
         == best(news, "jingjifazhan", context="臺灣的")

@@ -97,7 +97,7 @@ def test_phrases_equal_enumeration(pair, length, attested):
 
 def test_a_phrase_can_stand_and_is_pinned_on_no_unknown_name(news):
     for text in "我们要", "经济", "他说":
-        assert not [s for s in news.suggest(text, 8, words=2) if s.word[-1] in "的在把"]
+        assert [s.word[-1] in "的在把" for s in news.suggest(text, 8, words=2)] == [False] * 8
     assert news.suggest("网友", words=3, complete=False) == []
 
 
@@ -165,7 +165,7 @@ def test_before_is_the_count_of_the_pair_over_the_count_of_the_word():
 def test_half_typed_words_are_completed(news):
     assert news.suggest("中华人民共")[0][:2] == ("中华人民共和国", "和国")
     assert news.suggest("建设社会主")[0][:2] == ("社会主义", "义")
-    assert all(s.word == s.append for s in news.suggest("社会主", complete=False))
+    assert [s.word == s.append for s in news.suggest("社会主", complete=False)] == [True] * 5
 
 
 @pytest.mark.parametrize(("text", "word"), [("紧缩预期再升", "升级"), ("这件事很麻", "麻烦")])
@@ -178,7 +178,7 @@ def test_a_guess_of_jiebas_does_not_hide_a_half_typed_word(news, text, word):
 def test_an_unknown_word_is_read_through_known_ones_before_backing_off(news):
     notes = []
     found = news.suggest("人工智能", complete=False, notify=notes.append)
-    assert {s.word for s in found} <= {row.next for row in news.counts("智能")}
+    assert set() < {s.word for s in found} <= {row.next for row in news.counts("智能")}
     assert "going on from “智能”; -m general" in notes[0]
     assert news.suggest("xyzzy", notify=notes.append)[0].word == "的"
     assert "xyzzy" in notes[1]
@@ -194,12 +194,12 @@ def test_punctuation_is_offered_only_on_request_and_in_its_chinese_form(news):
     assert news.suggest("他说", punctuation=True)[0].word == "，"
     assert all(any(map(str.isalnum, s.word)) for s in news.suggest("他说", 200))
     phrases = news.suggest("他说", 50, words=3, punctuation=True)
-    assert not any("：“" in s.word or "，“" in s.word for s in phrases)
+    assert ["：“" in s.word or "，“" in s.word for s in phrases] == [False] * 50
 
 
 def test_traditional_text_is_answered_in_its_own_script(news):
     assert news.suggest("經濟發")[0][:2] == ("發展", "展")
-    assert news.fill("經濟_發展")[1].text[:2] == "經濟"
+    assert news.fill("經濟_發展", 3)[2].text == "經濟持續發展"
     assert "經濟" in [s.word for s in news.suggest("發展", before=True)]
     assert not set("".join(news.generate("經濟", 20, seed=1))) & set("发这国为们")
 
@@ -223,7 +223,8 @@ def test_a_latin_entry_blocks_whole_words_only():
 
 
 def test_an_escaped_underscore_is_no_blank(news):
-    assert news.fill(r"a\_b的_发展")[0].text.startswith("a_b的")
+    (filling,) = news.fill(r"a\_b的_发展", 1)
+    assert filling.text == "a_b的{}发展".format(*filling.words)
     with pytest.raises(InputError, match="no blank"):
         news.fill(r"a\_b")
 

@@ -64,11 +64,13 @@ def test_a_request_is_data_within_limits(service, body, status, cause):
     assert (answer.status_code, cause in answer.json()["error"]) == (status, True)
 
 
-def test_a_request_cannot_lift_the_operators_block_list(service):
+def test_a_request_cannot_lift_the_operators_block_list(service, news):
     answer = service.client.post(
         "/v1/suggest", json={"text": "经济", "k": 20, "block": ["发展"], "user_dict": ["体制"]}
     )
-    assert not [one for one in answer.json()["suggestions"] if one["append"] in ("体制", "发展")]
+    allowed = news.suggest("经济", 20, block=["发展", "体制"], user_dict=["体制"])
+    assert answer.json()["suggestions"] == [one._asdict() for one in allowed]
+    assert allowed != news.suggest("经济", 20, block=["发展"], user_dict=["体制"])
 
 
 def test_other_hosts_and_origins_are_refused_unless_named(service):

@@ -77,7 +77,7 @@ def test_latin_words_in_chinese_text_are_tagged_as_foreign(tagger):
     ],
 )
 def test_atoms_are_never_cut_inside(tagger, atom):
-    assert any(atom in token.word for token in tagger.tag(f"他说{atom}很好"))
+    assert tagger.cut(f"他说{atom}很好") == ["他", "说", atom, "很", "好"]
 
 
 @given(
@@ -136,7 +136,10 @@ def test_dictionary_entries_stay_whole_and_take_their_tags(tagger):
         shown(tagger, "大学的大学生喜欢區塊鏈", user_dict=entries)
         == "大学/SCHOOL 的/u 大学生/n 喜欢/v 區塊鏈/n"
     )
-    assert "和/c 尚未/d" in shown(tagger, "结婚的和尚未结婚的", user_dict=entries)
+    assert (
+        shown(tagger, "结婚的和尚未结婚的", user_dict=entries)
+        == "结婚/v 的/u 和/c 尚未/d 结婚/v 的/u"
+    )
     assert tagger.tag_words([["大学"]], user_dict=entries) == [["SCHOOL"]]
     assert shown(Tagger.train(TAGGED, user_dict=entries), "我爱大学") == "我/r 爱/v 大学/SCHOOL"
 

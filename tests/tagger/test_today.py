@@ -25,20 +25,24 @@ def by_character(sentence, kind=""):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("expected", "mistaken"),
     [
-        ("列车于09:05:30到站", "列车/n 于/p 09:05:30/t "),
-        ("这款手机送8GB内存卡", " 送/v 8GB/"),
-        ("请在23:59前提交", " 23:59/t "),
-        ("孙一楠获得冠军", "孙/nr 一楠/nr "),
-        ("记者刘甜报道", " 刘/nr 甜/nr "),
-        ("唐纳德·特朗普说", "唐纳德·特朗普/nr 说/v"),
-        ("拼多多和美团", " 和/c 美团/"),
-        ("淄博烧烤火了", " 烧烤/"),
+        ("列车/n 于/p 09:05:30/t 到/v 站/n", []),
+        ("这/r 款/q 手机/n 送/v 8GB/nx 内存卡/n", []),
+        ("请/v 在/p 23:59/t 前/f 提交/v", []),
+        ("孙/nr 一楠/nr 获得/v 冠军/n", []),
+        ("记者/n 刘/nr 甜/nr 报道/v", ["报道/n"]),
+        ("唐纳德·特朗普/nr 说/v", []),
+        ("拼多多/nz 和/c 美团/nz", ["拼多多/nr", "美团/nr"]),
+        ("淄博/ns 烧烤/n 火/v 了/y", ["烧烤/v", "火/n"]),
     ],
 )
-def test_todays_sentences(tagger, text, expected):
-    assert expected in tagger.tag(text, format="text")
+def test_todays_sentences(tagger, expected, mistaken):
+    """`expected` is right. `mistaken` lists each token that the tagger is known to get wrong, so
+    any other mistake fails, and so does one that is mended until it is taken off the list."""
+    right = expected.split()
+    found = tagger.tag("".join(one.rpartition("/")[0] for one in right), format="text").split()
+    assert [ours for ours, one in zip(found, right, strict=True) if ours != one] == mistaken
 
 
 @pytest.mark.parametrize(
