@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from markovtext.corpus.fields import Record, flattened
-from markovtext.corpus.sources import Reading, Source, visible
-from markovtext.errors import InputError
+from markovtext.corpus.sources import Source, visible
 
 _ELEMENT = re.compile(r"<(?!doc>)(\w+)>(.*?)</\1>", re.DOTALL)
 _SOGOU_PARAGRAPH = "\ue40c"
@@ -15,19 +14,19 @@ _NAN = re.compile(r'(?<!\\)(": ?)NaN\b')  # Python writes it, and JSON does not 
 _parse = json.JSONDecoder(strict=False).decode
 
 
-def records(source: Source, form: str, reading: Reading) -> Iterator[Record]:
+def records(source: Source, form: str) -> Iterator[Record]:
     """`form` is "json" or "sogou"."""
-    return _documents(source) if form == "sogou" else _json_records(source, reading)
+    return _documents(source) if form == "sogou" else _json_records(source)
 
 
-def _json_records(source: Source, reading: Reading) -> Iterator[Record]:
+def _json_records(source: Source) -> Iterator[Record]:
     if not (head := source.head()[:20]):
         return
     whole = sum(line.strip()[0] + line.strip()[-1] in ("{}", "[]") for line in head)
     has_lines = 2 * whole >= len(head) > 1 or source.suffix in ("jsonl", "ndjson")
     read = _json_lines if has_lines and head[0].strip() not in "[{" else _json_document
     try:
-        for value in read(source, reading):
+        for value in read(source):
             if not isinstance(value, list):
                 yield flattened(value)
             elif any(isinstance(item, dict) for item in value):
@@ -35,21 +34,19 @@ def _json_records(source: Source, reading: Reading) -> Iterator[Record]:
             else:  # a table's row
                 yield flattened({str(column): item for column, item in enumerate(value, 1)})
     except RecursionError:
-        raise InputError(f"{source.name}: the JSON is nested too deeply") from None
+        raise source.error("the JSON is nested too deeply") from None
 
 
-def _json_lines(source: Source, reading: Reading) -> Iterator[Any]:
+def _json_lines(source: Source) -> Iterator[Any]:
     for number, line in enumerate(source.lines(), 1):
         if line := line.strip(" \t,\ufeff\u200b\u3000\xa0\x1a"):
             try:
                 yield _parse(line)
             except ValueError as error:
-                _damaged(
-                    f"{source.name}, line {number}", getattr(error, "msg", "too large"), reading
-                )
+                _damaged(source, getattr(error, "msg", "too large"), number)
 
 
-def _json_document(source: Source, reading: Reading) -> Iterator[Any]:
+def _json_document(source: Source) -> Iterator[Any]:
     """The items of an array, read a part at a time, or any other values."""
     import ijson
 
@@ -61,13 +58,13 @@ def _json_document(source: Source, reading: Reading) -> Iterator[Any]:
         yield from ijson.items(ijson.from_iter(parts), prefix, multiple_values=True)
     except (ijson.JSONError, UnicodeError) as error:
         cause = str(error).partition("\n")[0].replace("parse error: premature EOF", "cut short")
-        _damaged(source.name, cause, reading)
+        _damaged(source, cause)
 
 
-def _damaged(where: str, cause: str, reading: Reading) -> None:
-    if not reading.skip_damaged:
-        raise InputError(f"{where}: not valid JSON ({cause}); --skip-damaged goes on past it")
-    reading.notify(f"{where}: skipped, as it is not valid JSON")
+def _damaged(source: Source, cause: str, line: int = 0) -> None:
+    if not source.reading.skip_damaged:
+        raise source.error(f"not valid JSON ({cause}); --skip-damaged goes on past it", line)
+    source.note(f"skipped {f'line {line}' if line else 'the rest'}, as it is not valid JSON")
 
 
 def _documents(source: Source) -> Iterator[Record]:
@@ -79,4 +76,4 @@ def _documents(source: Source) -> Iterator[Record]:
             body = document.partition("<doc>")[2].replace(_SOGOU_PARAGRAPH, "\n")
             yield {name: [text] for name, text in _ELEMENT.findall(body)}
     if "<doc>" in rest:
-        raise InputError(f"{source.name} is cut short: its last <doc> has no </doc>")
+        raise source.error("it is cut short, as its last <doc> has no </doc>")

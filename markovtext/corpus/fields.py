@@ -6,12 +6,11 @@ from itertools import chain, islice
 from typing import Any
 
 from markovtext.corpus.pages import without_html
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import HEAD, Source
 from markovtext.errors import InputError
 
 Record = Mapping[str, list[str]]  # a field may repeat, as the items of a JSON list do
 
-_SAMPLE = 200
 _TEXT_NAME = re.compile(
     r"(?:[a-z]+_)?(?:text|content|body|article|sentence|review|comment|title|headline|news)"
     r"|(?:新闻|新聞|文章|评论|評論)?(?:正文|内容|內容|文本|标题|標題)|句子|评论|新闻"
@@ -58,38 +57,38 @@ def flattened(value: Any, path: str = "", record: dict[str, list[str]] | None = 
     return record
 
 
-def texts_of(
-    records: Iterable[Record], name: str, reading: Reading, usual: str = ""
-) -> Iterator[str]:
+def texts_of(source: Source, records: Iterable[Record], usual: str = "") -> Iterator[str]:
     """One text for each record: that of the fields asked for, or of the one evident text field."""
     records = iter(records)
-    sample = list(islice(records, _SAMPLE))
+    sample = list(islice(records, HEAD))
     values: dict[str, list[str]] = {}
     for field, texts in chain.from_iterable(record.items() for record in sample):
-        values.setdefault(field, []).extend(texts[:_SAMPLE])
+        values.setdefault(field, []).extend(texts[:HEAD])
     if not sample:
         return
     listing = ", ".join(islice(filter(None, values), 30)) or "none that hold text"
     by_key = {field.casefold(): field for field in values}
-    wanted = [f if f in values else by_key.get(f.strip().casefold(), f) for f in reading.fields]
+    wanted = [
+        f if f in values else by_key.get(f.strip().casefold(), f) for f in source.reading.fields
+    ]
     if missing := [field for field in wanted if field not in values]:
-        raise InputError(f"{name} has no field {missing[0]!r}; its fields are: {listing}")
+        raise InputError(f"{source.name} has no field {missing[0]!r}; its fields are: {listing}")
     if not wanted:
         wanted = [usual] if usual in values else _evident(values)
         if len(wanted) != 1:
-            raise InputError(
-                f"{name}: name the text with --field, or read whole lines with --input-format "
+            raise source.error(
+                "name the text with --field, or read whole lines with --input-format "
                 f"text; its fields are: {listing}"
             )
         if wanted[0]:
-            reading.notify(f"{name}: reading the field {wanted[0]!r}")
+            source.note(f"reading the field {wanted[0]!r}")
     lacking = 0
     for record in chain(sample, records):
         texts = [text for field in wanted for text in record.get(field, ())]
         lacking += not texts
         yield without_html("\n".join(texts))
     if lacking:
-        reading.notify(f"{name}: {lacking:,} record(s) have no {' or '.join(map(repr, wanted))}")
+        source.note(f"{lacking:,} record(s) have no {' or '.join(map(repr, wanted))}")
 
 
 def _evident(values: dict[str, list[str]]) -> list[str]:

@@ -7,7 +7,7 @@ from statistics import median
 
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
-from markovtext.corpus.sources import Reading, Source
+from markovtext.corpus.sources import Source
 from markovtext.corpus.tagged import cells_of, columns_of, is_heading
 
 _BY_SUFFIX = (
@@ -34,9 +34,10 @@ _TOKENS = {
 }
 
 
-def format_of(source: Source, reading: Reading, expect_tags: bool | None) -> str:
+def format_of(source: Source, expect_tags: bool | None) -> str:
     """One of `FORMATS`. `expect_tags` is True if the file should be tagged, which settles doubts,
     False if it cannot be, and None if it may be."""
+    reading = source.reading
     if named := reading.input_format or PACKED.get(source.suffix):
         return named
     head = source.head()

@@ -17,10 +17,6 @@ from markovtext.text.prepared import WordList
 Dictionary = Entries | FilePath | None
 Block = Iterable[str] | FilePath | Blocklist | None
 
-UNIVERSAL_TAGS = frozenset(
-    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"}
-    | {"NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
-)
 # After a Latin word, these are tags and not more of the entry: jieba's, the corpus's and Penn's.
 _SURELY_A_TAG = re.compile(
     r"[a-z]|n[a-z]|nr(?:t|fg)|v[dgin]|a[dgn]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"

@@ -116,6 +116,5 @@ def _of_word(source: Source) -> str:
     from docx import Document
     from docx.text.paragraph import Paragraph
 
-    assert source.stream
     document = Document(seekable(source.stream.data))
     return "\n".join(Paragraph(p, document).text for p in document.element.body.xpath(".//w:p"))

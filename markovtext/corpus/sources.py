@@ -9,17 +9,18 @@ from markovtext import files, limits
 from markovtext.corpus.containers import PACKED, STDIN, Stream, streams, suffix_of
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.files import FilePath
+from markovtext.parallel import batches
 
 TAGGED = ("word/tag", "word_tag", "word(tag)", "columns", "conllu")
 PAGES = ("markup", "markdown", "subtitles", "word", "wiki")
-DUMPS = ("json", "table", "spreadsheet", "parquet", "sogou")
-FORMATS = ("text", *TAGGED, *DUMPS, *PAGES)
+FORMATS = ("text", *TAGGED, "json", "table", "spreadsheet", "parquet", "sogou", *PAGES)
 Paths = FilePath | Iterable[FilePath]
 
 _ZERO_WIDTH = re.compile(
     "[\x1a\xad\u200b\u200e\u200f\u2060\ufeff]|[\u200c\u200d](?![\u0600-\u2bff\U0001f000-\U0001faff])"
 )
-_HEAD = 200  # lines that show a file's format
+HEAD = 200  # the lines or records that show what a file is like
+BATCH = 1 << 17  # characters
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,26 @@ class Reading:
 
 
 class Source:
-    """One file. Its bytes are decoded only when its lines are asked for."""
+    """One file, or the text in it. Its bytes are decoded only when its lines are asked for."""
 
-    def __init__(self, name: str, pieces: Iterator[str], stream: Stream | None = None) -> None:
-        self.name, self.suffix, self.stream = name, suffix_of(name), stream
-        self.named = stream is None or stream.named
-        self.batches: Iterator[list[str]] = _whole_lines(name, pieces)
+    def __init__(self, stream: Stream, reading: Reading, pieces: Iterable[str] = ()) -> None:
+        self.stream, self.reading = stream, reading
+        self.name, self.suffix = stream.name, suffix_of(stream.name)
+        self.batches: Iterator[list[str]] = _whole_lines(self.name, pieces)
         """Its lines, as many at a time as have arrived."""
+
+    def holding(self, texts: Iterable[str], name: str = "") -> "Source":
+        """The same file, with these texts for its lines."""
+        pieces = ("\n".join(part) + "\n" for part in batches(texts, BATCH))
+        return Source(self.stream._replace(name=name or self.name), self.reading, pieces)
+
+    def note(self, remark: str) -> None:
+        """Tell the user something about the file."""
+        self.reading.notify(f"{self.name}: {remark}")
+
+    def error(self, cause: str, line: int = 0) -> InputError:
+        """An error that names the file, and the line if there is one."""
+        return InputError(self.name + f", line {line}" * bool(line) + f": {cause}")
 
     def lines(self) -> Iterator[str]:
         """Its lines, without their line ends."""
@@ -61,11 +75,11 @@ class Source:
         head: list[str] = []
         for batch in self.batches:
             taken.append(batch)
-            head += filter(str.strip, (visible(line[:100_000]) for line in batch[: 5 * _HEAD]))
-            if len(head) >= _HEAD or (head and len(taken) > 8):
+            head += filter(str.strip, (visible(line[:100_000]) for line in batch[: 5 * HEAD]))
+            if len(head) >= HEAD or (head and len(taken) > 8):
                 break
         self.batches = chain(taken, self.batches)
-        return head[:_HEAD]
+        return head[:HEAD]
 
 
 def sources(paths: Paths, reading: Reading, keep: str = "") -> Iterator[Source]:
@@ -76,7 +90,7 @@ def sources(paths: Paths, reading: Reading, keep: str = "") -> Iterator[Source]:
         text = files.decoded(
             stream.data, stream.name, encoding, reading.skip_damaged, reading.notify
         )
-        yield Source(stream.name, text, stream)
+        yield Source(stream, reading, text)
 
 
 def lines_of(paths: Paths, reading: Reading, keep: str = "") -> Iterator[str]:
@@ -89,7 +103,7 @@ def visible(line: str) -> str:
     return _ZERO_WIDTH.sub("", line)
 
 
-def _whole_lines(name: str, pieces: Iterator[str]) -> Iterator[list[str]]:
+def _whole_lines(name: str, pieces: Iterable[str]) -> Iterator[list[str]]:
     unfinished: list[str] = []
     size = 0
     for piece in pieces:

@@ -18,17 +18,15 @@ from markovtext.corpus.fields import (
     looks_like_name,
     wordiness,
 )
-from markovtext.corpus.sources import Reading, Source, visible
+from markovtext.corpus.sources import HEAD, Source, visible
 from markovtext.errors import InputError
 
 Row = tuple[int, list[str]]  # with its line number
-_SAMPLE = 200
 
 
 def rows_of(source: Source, form: str = "table") -> Iterator[Row]:
     """The rows of a file of text, a spreadsheet's first sheet, or a Parquet file."""
     if form != "table":
-        assert source.stream
         read = _parquet_rows if form == "parquet" else _sheet_rows
         return enumerate(read(source.name, seekable(source.stream.data)), 1)
     from clevercsv import Detector
@@ -68,10 +66,10 @@ def _parquet_rows(name: str, file: IO[bytes]) -> Iterator[list[str]]:
                 yield ["\n".join(flattened(cell).get("", ())) for cell in row]
 
 
-def records_of(name: str, all_rows: Iterable[Row], reading: Reading) -> Iterator[Record]:
+def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
     """The rows under the header. Columns with no header are named 1, 2, 3…"""
     rows = (row for row in all_rows if any(visible(cell).strip() for cell in row[1]))
-    sample = list(islice(rows, _SAMPLE))
+    sample = list(islice(rows, HEAD))
     if not sample:
         return
     widths = Counter(len(cells) for _, cells in sample)
@@ -80,21 +78,21 @@ def records_of(name: str, all_rows: Iterable[Row], reading: Reading) -> Iterator
     for at, (_, cells) in enumerate(sample[:10]):
         cells = [visible(cell).strip() for cell in cells]
         lone = width > 1 and sum(map(bool, cells)) == 1
-        if len(cells) >= width and _is_header(cells, sample[at + 1 :], reading.fields, lone):
+        if len(cells) >= width and _is_header(cells, sample[at + 1 :], source.reading.fields, lone):
             names = [cell or str(column) for column, cell in enumerate(cells, 1)]
             sample = sample[at + 1 :]  # and any title above it goes too
             break
         if not (lone or width == 1 or len(cells) < width):
             break
     numbered = [
-        str(column) if str(column) in reading.fields else title
+        str(column) if str(column) in source.reading.fields else title
         for column, title in enumerate(names, 1)
     ]
     for line, cells in chain(sample, rows):
         if any(map(str.strip, cells[len(names) :])):
-            raise InputError(
-                f"{name}, line {line}: {len(cells)} cells in a table of {len(names)} "
-                "columns; quote the text, or read whole lines with --input-format text"
+            advice = "quote the text, or read whole lines with --input-format text"
+            raise source.error(
+                f"{len(cells)} cells in a table of {len(names)} columns; {advice}", line
             )
         if cells != names:  # files that were joined repeat their header
             record: dict[str, list[str]] = {}

@@ -1,11 +1,10 @@
 """Tagged corpora as sentences of (word, tag)."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 
-from markovtext.corpus.sources import Reading, visible
-from markovtext.errors import InputError
+from markovtext.corpus.sources import HEAD, Source, visible
 from markovtext.text.characters import composed
 
 Lines = Iterable[tuple[int, str]]
@@ -38,31 +37,22 @@ class Sentence(list[tuple[str, str]]):
         return self
 
 
-def sentences(
-    lines: Lines, form: str, name: str, tags: str | None, reading: Reading
-) -> Iterator[Sentence]:
-    """From numbered lines. `tags` is CoNLL-U's column: "upos", "xpos", None for the first that
-    is filled, or "none" if the tags do not matter."""
-    tidy = ((number, composed(visible(line))) for number, line in lines if not is_heading(line))
-
-    def untagged(number: int, word: str, advice: str = "") -> None:
-        if not reading.skip_damaged:
-            raise _untagged(name, number, word, advice)
-        reading.notify(f"{name}, line {number}: skipped {word[:30]!r}, which lacks a word or a tag")
-
+def sentences(source: Source, form: str, tags: str | None = None) -> Iterator[Sentence]:
+    """`tags` is CoNLL-U's column: "upos", "xpos", None for the first that is filled, or "none" if
+    the tags do not matter."""
+    numbered = enumerate(source.lines(), 1)
+    lines = ((n, composed(visible(line))) for n, line in numbered if not is_heading(line))
     if form == "conllu":
-        return _conllu(tidy, name, tags)
+        return _conllu(source, lines, tags)
     if form == "columns":
-        return _columns(tidy, name, reading.fields, untagged)
+        return _columns(source, lines)
     if form == "text":
-        return (
-            Sentence((word, NO_TAG) for word in line.split()).at(n)
-            for n, line in tidy
-            if line.strip()
+        return filter(
+            None, (Sentence((w, NO_TAG) for w in line.split()).at(n) for n, line in lines)
         )
     if form == "word(tag)":
-        tidy = ((number, _BRACKETED.sub(r"/\1", line)) for number, line in tidy)
-    return _inline(tidy, "_" if form == "word_tag" else "/", untagged)
+        lines = ((number, _BRACKETED.sub(r"/\1", line)) for number, line in lines)
+    return _inline(source, lines, "_" if form == "word_tag" else "/")
 
 
 def is_heading(line: str) -> bool:
@@ -70,11 +60,13 @@ def is_heading(line: str) -> bool:
     return line.startswith(("<", "-")) and bool(_HEADING.fullmatch(line.strip()))
 
 
-def _untagged(name: str, number: int, word: str, advice: str = "") -> InputError:
-    return InputError(f"{name}, line {number}: {word[:30]!r} has no tag{advice}")
+def _untagged(source: Source, number: int, word: str, advice: str = "") -> None:
+    if not source.reading.skip_damaged:
+        raise source.error(f"{word[:30]!r} has no tag{advice}", number)
+    source.note(f"skipped {word[:30]!r} in line {number}, as it lacks a word or a tag")
 
 
-def _inline(lines: Lines, separator: str, untagged: Callable[..., None]) -> Iterator[Sentence]:
+def _inline(source: Source, lines: Lines, separator: str) -> Iterator[Sentence]:
     for number, line in lines:
         if line.startswith("# "):
             continue
@@ -87,7 +79,7 @@ def _inline(lines: Lines, separator: str, untagged: Callable[..., None]) -> Iter
         sentence = [token.rpartition(separator)[::2] for token in line.split()]
         if not all(map(all, sentence)):
             token = next(t for t, pair in zip(line.split(), sentence, strict=True) if not all(pair))
-            untagged(number, token, f": write each as word{separator}tag")
+            _untagged(source, number, token, f": write each as word{separator}tag")
             sentence = list(filter(all, sentence))
         if sentence:
             yield Sentence(sentence).at(number)
@@ -105,19 +97,17 @@ def cells_of(line: str) -> list[str]:
     return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _columns(
-    lines: Lines, name: str, fields: list[str], untagged: Callable[..., None]
-) -> Iterator[Sentence]:
+def _columns(source: Source, lines: Lines) -> Iterator[Sentence]:
     rest, titles = iter(lines), list[str]()
-    head = list(islice(rest, 200))
+    head = list(islice(rest, HEAD))
     for at, (_, line) in enumerate(head[:5]):
         if _HEADER.fullmatch(" ".join(cells_of(line))):
             titles, head = cells_of(line.casefold()), head[at + 1 :]  # any title above goes too
             break
-    word, tag = _checked_columns(head, name)
-    for field in map(str.casefold, fields[:1]):
+    word, tag = _checked_columns(source, head)
+    for field in map(str.casefold, source.reading.fields[:1]):
         if field not in titles and not (field.isdecimal() and int(field) > 0):
-            raise InputError(f"{name} has no column {field!r}: give the number of the tag's column")
+            raise source.error(f"no column is {field!r}: give the number of the tag's column")
         tag = titles.index(field) if field in titles else int(field) - 1
     for block in _blocks(chain(head, rest)):
         sentence = Sentence()
@@ -126,7 +116,7 @@ def _columns(
             if line.startswith("#") and "\t" not in line and len(cells) != 2:
                 continue
             if len(cells) <= tag:
-                untagged(number, " ".join(cells))
+                _untagged(source, number, " ".join(cells))
                 continue
             sentence.at(number).append((cells[word], cells[tag]))
         if sentence:
@@ -141,21 +131,23 @@ def columns_of(rows: list[list[str]]) -> tuple[int, int]:
     return word, word + (2 if lemmas > 0.5 * len(rows) else 1)
 
 
-def _checked_columns(head: list[tuple[int, str]], name: str) -> tuple[int, int]:
+def _checked_columns(source: Source, head: list[tuple[int, str]]) -> tuple[int, int]:
     """Refuse a title that would pass for a word and its tag, and columns in the wrong order."""
     rows = [(number, line.strip()) for number, line in head if line.strip()[:1] not in ("", "#")]
     tabbed = ["\t" in line for _, line in rows]
     if any(tabbed) and not tabbed[0]:
-        raise _untagged(name, *rows[0], ": if it is a title, remove it")
+        raise source.error(
+            f"{rows[0][1][:30]!r} has no tag: if it is a title, remove it", rows[0][0]
+        )
     table = [cells_of(line) for _, line in rows]
     word, tag = columns_of(table)
     words, tags = ({row[column] for row in table if len(row) > tag} for column in (word, tag))
     if len(tags) > 10 + 2 * len(words):
-        raise InputError(f"{name} seems to have its tags first: put the word in the first column")
+        raise source.error("it seems to have its tags first: put the word in the first column")
     return word, tag
 
 
-def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:
+def _conllu(source: Source, lines: Lines, tags: str | None) -> Iterator[Sentence]:
     for block in _blocks(lines):
         sentence = Sentence()
         for number, line in block:
@@ -163,20 +155,18 @@ def _conllu(lines: Lines, name: str, tags: str | None) -> Iterator[Sentence]:
             if cells[0].startswith("#"):
                 continue
             if len(cells) < 5:
-                raise InputError(
-                    f"{name}, line {number}: CoNLL-U has ten columns, with tabs between"
-                )
+                raise source.error("CoNLL-U has ten columns, with tabs between", number)
             if not cells[0].isdigit():
                 if re.fullmatch(r"\d+[-.]\d+", cells[0]):  # a multiword token, or an empty node
                     continue
-                raise InputError(f"{name}, line {number}: {cells[0]!r} is not a word's number")
+                raise source.error(f"{cells[0]!r} is not a word's number", number)
             if cells[0] == "1" and sentence:
                 yield sentence
                 sentence = Sentence()
             tags = tags or ("xpos" if cells[3] == "_" else "upos")
             tag = cells[3 if tags == "upos" else 4].strip()
             if tag in ("_", "") and tags != "none":
-                raise _untagged(name, number, cells[1], f" in {tags.upper()}: see --tags")
+                raise source.error(f"{cells[1]!r} has no tag in {tags.upper()}: see --tags", number)
             sentence.at(number).append((cells[1], tag))
         if sentence:
             yield sentence

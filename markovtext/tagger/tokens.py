@@ -6,7 +6,6 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from markovtext.corpus.lists import UNIVERSAL_TAGS
 from markovtext.files import shipped
 from markovtext.sheets import csv_line
 from markovtext.text.boundaries import sentence_ends
@@ -84,7 +83,7 @@ def _folded(word: str) -> str:
 
 def are_universal(tags: Sequence[str]) -> bool:
     """Whether a tag set is UD's."""
-    return 2 * len(UNIVERSAL_TAGS.intersection(tags)) > len(tags)
+    return 2 * sum(tag == _universal_tags().get(tag, (None,))[0] for tag in tags) > len(tags)
 
 
 def has_universal(tags: Sequence[str]) -> bool:
