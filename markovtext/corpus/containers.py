@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -16,23 +17,26 @@ from markovtext.files import FilePath
 
 STDIN = "standard input"
 
+ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _COMPRESSIONS = {
-    b"\x1f\x8b": "gzip",
-    b"BZh91AY": "bz2",
-    b"\xfd7zXZ\0": "lzma",
-    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh\d1AY",
+    "lzma": rb"\xfd7zXZ\0",
+    ZSTD: rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # a frame, or one to be skipped
 }
-PACKED = {"docx": "word", "parquet": "parquet"} | dict.fromkeys(
+PACKED = {"docx": "word", "docm": "word", "parquet": "parquet"} | dict.fromkeys(
     ("xlsx", "xlsm", "xls", "ods"), "spreadsheet"
 )
 """The formats that are not text, by suffix."""
 
 _SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
-_NOT_TEXT = re.compile(
-    r"doc|pptx?|od[tp]|pdf|rtf|eml|mbox|msg|mht|epub|mobi|jpe?g|png|gif|bmp|svg|webp|ico|mp[34]|wav"
-    r"|rar|7z|lz4|br|db|sqlite|bin|exe|dll|lnk|ini|pyc?|pkl|np[yz]|mt|arpa|css|js"
+_ALWAYS_REFUSED = re.compile(
+    r"doc|dot[xm]|xlsb|xlt[xm]|pptx?|od[tp]|wps|et|pdf|rtf|eml|mbox|msg|mht|epub|rar|7z|lz4"
 )
-_ALWAYS_REFUSED = re.compile(r"doc|pptx?|od[tp]|pdf|rtf|eml|mbox|msg|mht|epub|rar|7z|lz4")
+_NOT_TEXT = re.compile(
+    rf"{_ALWAYS_REFUSED.pattern}|mobi|jpe?g|png|gif|bmp|svg|webp|ico|mp[34]|wav|br|db|sqlite|bin"
+    r"|exe|dll|lnk|ini|pyc?|pkl|np[yz]|mt|arpa|css|js"
+)
 _BINARY = re.compile(
     rb"\x89MARKOV|\x89PNG|\xff\xd8\xff|%PDF|\xd0\xcf\x11\xe0|\x7fELF|\{\\rtf|\x04\x22\x4d\x18|PAR1"
     rb"|Rar!\x1a|7z\xbc\xaf|GIF8|.*\0{4}",
@@ -115,7 +119,7 @@ def _is_hidden(name: str) -> bool:
 
 def _opened(path: str, notify: Notify, keep: str, named: bool) -> Iterator[Stream]:
     with blamed_on(path), open(path, "rb") as file:
-        if file.seekable():
+        if file.seekable() and suffix_of(path) not in PACKED:
             # A first look, which costs little, refuses a bomb before any work is spent on it.
             for _, stream, _ in _Unpacker(path, file, ignore, keep).unpack(path, file, named):
                 while stream is not file and file.tell() < _FIRST_LOOK and stream.read(1 << 20):
@@ -134,8 +138,11 @@ def blamed_on(name: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise InputError(f"cannot read {name}: {cause}") from None
+        # A password, or a method that the library lacks, is a RuntimeError.
+        cause = (
+            error if isinstance(error, RuntimeError) else f"it is damaged or cut short ({error})"
+        )
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', '') or cause}") from None
 
 
 class _Unpacker:
@@ -148,25 +155,31 @@ class _Unpacker:
     def unpack(
         self, name: str, stream: io.BufferedReader, named: bool, depth: int = 0
     ) -> Iterator[Stream]:
-        head = re.sub(rb"^BZh\d", b"BZh9", stream.peek(512)[:512])
-        module = next((m for magic, m in _COMPRESSIONS.items() if head.startswith(magic)), None)
+        head, suffix = stream.peek(512)[:512], suffix_of(name)
+        module = next((m for m, magic in _COMPRESSIONS.items() if re.match(magic, head)), None)
         limits.within(f"the depth of archives in {self._path}", depth, _DEEPEST, lowest=0)
         archive = head.startswith((b"PK\3\4", b"PK\5\6")) or head[257:262] == b"ustar"
-        suffix = suffix_of(name)
         packed = suffix in PACKED or (self._keep == "packed" and named)
-        by_name = suffix != self._keep and (_ALWAYS_REFUSED if named else _NOT_TEXT).fullmatch(
-            suffix
-        )
-        if by_name or (_BINARY.match(head) and not (module or archive or packed)):
+        by_name = (_ALWAYS_REFUSED if named else _NOT_TEXT).fullmatch(suffix)
+        if (by_name and suffix != self._keep) or (
+            _BINARY.match(head) and not (module or archive or packed)
+        ):
             if named:
                 raise InputError(f"{name} is not a text file: save it as .txt, .csv or .jsonl")
             self._notify(f"{name}: left out, as it is not a text file")
         elif not named and _ABOUT.match(Path(name).name):
             self._notify(f"{name}: left out, as it is not part of a corpus")
         elif packed and not module:
-            yield Stream(name, stream, named)
+            file = seekable(stream)
+            for _, data in (
+                _zip_members(file) if archive else ()
+            ):  # an Office file has the limit too
+                while self._read(name, data, 1 << 20):
+                    pass
+            file.seek(0)
+            yield Stream(name, file, named)
         elif module:
-            inner = self._metered(name, import_module(module).open(stream))
+            inner = self._metered(name, _decompressed(module, stream))
             yield from self.unpack(name, inner, named, depth + 1)
         elif archive:
             for member, data in (_zip_members if head[:2] == b"PK" else _tar_members)(stream):
@@ -177,19 +190,19 @@ class _Unpacker:
             yield Stream(name, stream, named)
 
     def _metered(self, name: str, source: IO[bytes]) -> io.BufferedReader:
-        def read(size: int) -> bytes:
-            with blamed_on(name):
-                data = source.read(size)
-            self._unpacked += len(data)
-            packed = self._file.tell() if self._file.seekable() else self._unpacked
-            if self._unpacked > max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * packed):
-                raise InputError(
-                    f"{self._path} unpacks to over {limits.ARCHIVE_RATIO} times its size, which no "
-                    "real text does: if it is sound, unpack it first"
-                )
-            return data
+        return io.BufferedReader(_Reader(partial(self._read, name, source)), 1 << 18)
 
-        return io.BufferedReader(_Reader(read), 1 << 18)
+    def _read(self, name: str, source: IO[bytes], size: int) -> bytes:
+        with blamed_on(name):
+            data = source.read(size)
+        self._unpacked += len(data)
+        packed = self._file.tell() if self._file.seekable() else self._unpacked
+        if self._unpacked > max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * packed):
+            raise InputError(
+                f"{self._path} unpacks to over {limits.ARCHIVE_RATIO} times its size, which no "
+                "real text does: if it is sound, unpack it or save it as text first"
+            )
+        return data
 
 
 class _Reader(io.RawIOBase):
@@ -205,9 +218,19 @@ class _Reader(io.RawIOBase):
         return len(data)
 
 
-def seekable(stream: io.BufferedReader) -> IO[bytes]:
+def seekable(stream: io.BufferedReader) -> Any:
     """The stream, or its bytes in memory if it can only be read in order."""
     return stream if stream.seekable() else io.BytesIO(stream.read())
+
+
+def _decompressed(module: str, stream: IO[bytes]) -> Any:
+    library = import_module(module)
+    window = (
+        {"options": {library.DecompressionParameter.window_log_max: 31}} if module == ZSTD else {}
+    )
+    file: Any = library.open(stream, **window)
+    file._buffer.raw._trailing_error = ()  # bz2 and lzma take a damaged later stream for the end
+    return file
 
 
 def _zip_members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
@@ -232,7 +255,15 @@ def _zip_members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
 def _tar_members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
     import tarfile
 
-    with tarfile.open(fileobj=stream, mode="r|") as archive:
+    class Checked(tarfile.TarInfo):
+        @classmethod
+        def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
+            try:
+                return super().fromtarfile(archive)
+            except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError) as error:  # type: ignore[attr-defined]
+                raise tarfile.ReadError(error) from None  # tarfile takes these for the end
+
+    with tarfile.open(fileobj=stream, mode="r|", tarinfo=Checked, ignore_zeros=True) as archive:
         for member in archive:
             if member.isfile() and (data := archive.extractfile(member)):
                 yield member.name, data

@@ -53,9 +53,7 @@ def word_file():
 
 
 def zstd(text):
-    return containers.import_module(containers._COMPRESSIONS[b"\x28\xb5\x2f\xfd"]).compress(
-        text.encode()
-    )
+    return containers.import_module(containers.ZSTD).compress(text.encode())
 
 
 FORMS = {
@@ -91,16 +89,6 @@ FORMS = {
     "be.txt": CLEAN.encode("utf-16-be"),
     "le.txt": CLEAN.encode("utf-16-le"),
 }
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(name, content):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
 
 
 @pytest.mark.parametrize("name", FORMS)

@@ -55,7 +55,7 @@ READINGS = (
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     (folder := tmp_path / "mirror").mkdir()
-    zstd = containers.import_module(containers._COMPRESSIONS[b"\x28\xb5\x2f\xfd"])
+    zstd = containers.import_module(containers.ZSTD)
     for archive, name, text in zip(
         list(general.ARCHIVES), ("lm_sc.arpa", "dict_sc.txt"), (ARPA, READINGS), strict=True
     ):
