@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from markovtext.corpus.pages import without_html
+from markovtext.corpus.markup import without_html
 from markovtext.corpus.sources import HEAD, Source
 from markovtext.errors import InputError
 

@@ -7,7 +7,7 @@ from itertools import chain, groupby, islice
 from os.path import isdir, isfile
 
 from markovtext import limits
-from markovtext.corpus import dumps, fields, formats, pages, tables, tagged, wrapping
+from markovtext.corpus import dumps, fields, formats, markup, pages, tables, tagged, wrapping
 from markovtext.corpus.containers import expanded
 from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Paths, Reading, Source, sources
 from markovtext.errors import InputError, Notify, ignore
@@ -129,7 +129,7 @@ def _prose(source: Source, verbatim: bool = False) -> Iterator[str]:
     if width and not source.reading.join_lines:
         source.note("each line end ends a sentence, yet the lines seem wrapped: give --join-lines")
     lines: Iterator[str] = chain.from_iterable(
-        map(pages.without_entities, batch) if not verbatim and "&" in "".join(batch) else batch
+        map(markup.without_entities, batch) if not verbatim and "&" in "".join(batch) else batch
         for batch in source.batches
     )
     return wrapping.joined(lines, width) if source.reading.join_lines else lines
