@@ -13,7 +13,7 @@ from markovtext.corpus.tagged import cells_of, columns_of, is_heading
 _BY_SUFFIX = (
     dict.fromkeys(("json", "jsonl", "ndjson"), "json")
     | dict.fromkeys(("html", "htm", "xhtml", "shtml", "xml", "rss", "atom"), "markup")
-    | dict.fromkeys(("srt", "vtt", "ass"), "subtitles")
+    | dict.fromkeys(("srt", "vtt", "ass", "ssa"), "subtitles")
     | dict.fromkeys(("md", "markdown"), "markdown")
 )
 _JSON = re.compile(

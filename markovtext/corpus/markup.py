@@ -7,18 +7,19 @@ from typing import Any
 from markovtext.corpus.sources import Source
 
 _STYLES = "b|i|u|em|strong|span|font"
-INLINE = re.compile(
+_INLINE = re.compile(
     rf"{_STYLES}|[aqs]|abbr|acronym|bd[io]|big|cite|code|data|del|dfn|img|ins|kbd|label|mark|nobr"
     r"|r[bpt]|ruby|samp|small|strike|su[bp]|time|tt|var|wbr|.*[:-].*"
 )
-UNSEEN = re.compile("script|style|template|noscript|iframe|r[pt]")
+CODE = "script|style|template|noscript|iframe"
+_UNSEEN = re.compile(f"{CODE}|r[pt]")
 _FEED_TEXT = re.compile(r"\b(?:title|description|encoded|summary|content)$")
 # In a field, <s> and a<b stay text: only one of these makes it HTML.
 _HTML = re.compile(r"(?i)<(?:!--|/(?!s>)[a-z]+\d?>|(?:[abip]|w?br|div|li|hr|span|font|img)[\s/>])")
 # A parser would take all that follows for part of a tag, a comment or a script that never ends.
 _NO_TAG = re.compile(
     r"<(?=/?[a-z][\t-;?-~]*+(?![=>])|!--(?!.*?-->)"
-    r"|(script|style|title|textarea|iframe|noscript|template|plaintext)\b(?![^>]*/>|.*?</\1))",
+    rf"|({CODE}|title|textarea|plaintext)\b(?![^>]*/>|.*?</\1))",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _DOCTYPE = re.compile(r"<!DOCTYPE[^>[]*(?:\[.*?]\s*)?>", re.DOTALL)
@@ -45,11 +46,11 @@ class _Page(list[str]):
 
     def start(self, tag: str, _: Any) -> None:
         seen, wrapped = self._open[-1]
-        self._open.append((seen and not UNSEEN.fullmatch(tag), wrapped and tag != "pre"))
-        self.data("" if INLINE.fullmatch(tag) else _BREAK)
+        self._open.append((seen and not _UNSEEN.fullmatch(tag), wrapped and tag != "pre"))
+        self.data("" if _INLINE.fullmatch(tag) else _BREAK)
 
     def end(self, tag: str) -> None:
-        self.data("" if INLINE.fullmatch(tag) else _BREAK)
+        self.data("" if _INLINE.fullmatch(tag) else _BREAK)
         self._open.pop()
 
     def data(self, text: str) -> None:

@@ -1,51 +1,65 @@
-"""Documents as their lines of text: web pages, XML, Markdown, subtitles and Word files."""
+"""Documents as their lines of text. Web pages and Word files have modules of their own."""
 
 import re
 from collections.abc import Iterator
 
-from markovtext.corpus.containers import blamed_on, seekable
-from markovtext.corpus.markup import of_html, text_of, without_html
+from markovtext.corpus import markup, word
+from markovtext.corpus.containers import blamed_on
 from markovtext.corpus.sources import Source
 
 _WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
+_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(?:(?:[\w-]+:|[ #]|- ).*\n|\n)*?---\n", re.ASCII)
+# A cue's times, with its number or name above them; and WebVTT's blocks that are no cues.
+_NO_CAPTION = re.compile(
+    r"(?m)(?:(?<=\n\n).+\n|^ *\d+ *\n)?^[\d :.,]*:[\d :.,]*-->.*"
+    r"|(?<=\n\n)(?:WEBVTT|NOTE|STYLE|REGION)\b.*(?:\n(?!.*-->).+)*"
+)
+_CAPTION_TAG = re.compile(
+    r"(?i)<rt>.*?</rt>|</?(?:[bisu]|ruby|(?:[cv]|lang|font)(?:[. ][^<>]*)?|\d[\d:.]+)>|\{\\.*?}"
+)
 
 
 def lines_of(source: Source, form: str) -> Iterator[str]:
     """`form` is one of `sources.PAGES`."""
     if form == "wiki":
-        return (without_html(line) for line in source.lines() if not _WIKI_TAG.fullmatch(line))
+        return (markup.without_html(one) for one in source.lines() if not _WIKI_TAG.fullmatch(one))
+    read = {
+        "markup": markup.text_of,
+        "markdown": _markdown,
+        "subtitles": _captions,
+        "word": word.text_of,
+    }
     with blamed_on(source.name):
-        if form == "word":
-            text = _of_word(source)
-        elif form == "markup":
-            text = text_of(source)
-        else:
-            read = {"markdown": _of_markdown, "subtitles": _of_subtitles}
-            text = read[form]("\n".join(source.lines()))
+        if not (text := read[form](source)).strip():
+            source.note("it has no text")
     return iter(text.split("\n"))
 
 
-def _of_markdown(text: str) -> str:
+def _markdown(source: Source) -> str:
     from markdown_it import MarkdownIt
 
-    text = re.sub(r"(?s)\A---\n.*?\n---\n", "", text)  # front matter
-    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
-    return of_html(re.sub(r"(?s)<pre><code.*?</pre>", "", html)).replace(
-        "**", ""
-    )  # CommonMark misses emphasis beside Chinese punctuation
+    # Chinese indents its paragraphs. A table would lose the cells past the width of its header.
+    parser = MarkdownIt("commonmark", {"maxNesting": 10**9}).enable("strikethrough").disable("code")
+    # [^1]: 脚注 is text, though it has the form of a link's definition.
+    parser.validateLink = lambda url: bool(re.search(r"[./#]|^[\w-]*$", url))  # type: ignore[method-assign]
+    tokens = parser.parse(_FRONT_MATTER.sub("", "\n".join(source.lines()) + "\n"))
+    if code := sum(token.content.count("\n") for token in tokens if token.type == "fence"):
+        source.note(f"left out {code:,} line(s) of fenced code")
+    for child in (child for token in tokens for child in token.children or ()):
+        if child.type == "html_inline" and re.match(rf"(?i)</?(?:{markup.CODE})\b", child.content):
+            child.type = "text"  # in a sentence, such a tag is spoken of and not used
+    shown = [token for token in tokens if token.type != "fence"]
+    text = markup.of_html(parser.renderer.render(shown, parser.options, {}))
+    text = re.sub(r"(?m)^[|: -]*\|[|: -]*$| *\| *", "\n", text)
+    return text.replace("**", "")  # CommonMark misses emphasis beside Chinese punctuation
 
 
-def _of_subtitles(text: str) -> str:
-    from pysubs2 import SSAFile
+def _captions(source: Source) -> str:
+    text = "\n".join(["", "", *map(str.rstrip, source.lines())])
+    if "-->" in text and "[Events]" not in text:  # pysubs2 takes all between two cues for a caption
+        text = _CAPTION_TAG.sub("", _NO_CAPTION.sub("", text)).replace(r"\N", "\n")
+    else:
+        from pysubs2 import SSAFile
 
-    return "\n".join(
-        without_html(event.plaintext) for event in SSAFile.from_string(text) if event.is_text
-    )
-
-
-def _of_word(source: Source) -> str:
-    from docx import Document
-    from docx.text.paragraph import Paragraph
-
-    document = Document(seekable(source.stream.data))
-    return "\n".join(Paragraph(p, document).text for p in document.element.body.xpath(".//w:p"))
+        text = "\n".join(one.plaintext for one in SSAFile.from_string(text.strip()) if one.is_text)
+    return "\n".join(filter(None, markup.without_html(text).split("\n")))
