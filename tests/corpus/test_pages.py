@@ -1,0 +1,83 @@
+"""Markdown, subtitles and chat exports give their prose, and nothing else."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("写一个 <script> 标签\n\n再写 </script> 结束\n\n完", None),
+        ("<style> 标签在开头\n\n完", None),
+        ("    第一段\n\n\t第二段", ["第一段", "第二段"]),
+        ("---\n\n第一段\n\n---\n第二段", ["第一段", "第二段"]),
+        ("---\n注意: 第一段\n\n---\n第二段", ["注意: 第一段", "第二段"]),
+        ("---\ntitle: 题\ntags:\n  - 甲\n---\n正文", ["正文"]),
+        ("".join(f"{'  ' * n}- 第{n}层\n" for n in range(30)), [f"第{n}层" for n in range(30)]),
+        (">" * 25 + " 引文", ["引文"]),
+        ("正文\n\n[^1]: 这是脚注", None),
+        ("[正文][1]和[链接](https://a.cn/页)\n\n[1]: https://a.cn", ["正文和链接"]),
+        ("| 甲 | 乙 |\n|---|:-:|\n| 一 | 二 | 三 |", ["甲", "乙", "一", "二", "三"]),
+        ("他<ruby>读<rt>dú</rt></ruby>了<kbd>书</kbd>", ["他读了书"]),
+    ],
+    ids=range(12),
+)
+def test_markdown(read, markdown, expected):
+    assert read("a.md", markdown) == (expected or markdown.split("\n\n"))
+
+
+def test_fenced_code_and_an_empty_page_are_reported(read, notes):
+    assert read("a.md", "```\n一\n二") == []
+    assert [note.partition(": ")[2] for note in notes] == [
+        "left out 2 line(s) of fenced code",
+        "it has no text",
+    ]
+
+
+VTT = """WEBVTT - 标题
+Kind: captions
+
+STYLE
+::cue { color: red }
+
+NOTE 这是注释
+还是注释
+
+开场
+00:01.000 --> 00:04.000 align:start
+<v 阿青>你<00:03.500><c.red>好</c>&amp;
+
+NOTE
+注释
+
+2
+00:00:05.000 --> 00:00:06.000
+<ruby>再<rt>zài</rt></ruby>见
+2024
+"""
+SRT = """1
+00:00:01,000 --> 00:00:02,000
+{\\an8}<font color="red">你好&</font>
+2
+0:0:3.0-->0:0:4.0
+再见
+
+2024
+"""
+ASS = """[Script Info]
+[V4+ Styles]
+[Events]
+Comment: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,注释 --> 甲
+Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\\b1}你好&\\N再见\\N2024
+"""
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.vtt", VTT), ("a.srt", SRT), ("a.ass", ASS)])
+def test_subtitles_give_only_their_captions(read, name, content):
+    assert read(name, content) == ["你好&", "再见", "2024"]
+
+
+@pytest.mark.parametrize(
+    "caption", ["从08:00:00,000到09:00:00,000", "{笑}若a<b 且 c>d", "甲 --> 乙"]
+)
+def test_a_caption_may_look_like_markup(read, caption):
+    assert read("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{caption}\n") == [caption]
