@@ -27,6 +27,7 @@ DIAGRAM_STATES = 12
 WINDOW = 20  # words on each side, for collocations
 ARCHIVE_RATIO = 200  # an archive may unpack to this many times its size,
 ARCHIVE_BYTES = 128 << 20  # or to this size, whichever is more
+SHEET_CELLS = 10_000_000  # in the rectangle around a sheet's cells, unless a tenth are filled
 LINE_CHARACTERS = 100_000_000
 
 

@@ -170,7 +170,7 @@ class _Unpacker:
         elif not named and _ABOUT.match(Path(name).name):
             self._notify(f"{name}: left out, as it is not part of a corpus")
         elif packed and not module:
-            file = seekable(stream)
+            file = _seekable(stream)
             for _, data in (
                 _zip_members(file) if archive else ()
             ):  # an Office file has the limit too
@@ -218,7 +218,7 @@ class _Reader(io.RawIOBase):
         return len(data)
 
 
-def seekable(stream: io.BufferedReader) -> Any:
+def _seekable(stream: io.BufferedReader) -> Any:
     """The stream, or its bytes in memory if it can only be read in order."""
     return stream if stream.seekable() else io.BytesIO(stream.read())
 
@@ -236,7 +236,7 @@ def _decompressed(module: str, stream: IO[bytes]) -> Any:
 def _zip_members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
     import zipfile
 
-    file = seekable(stream)
+    file = _seekable(stream)
     with zipfile.ZipFile(file) as archive:  # Windows writes names in its code page, unmarked
         unmarked = (one.orig_filename for one in archive.infolist() if not one.flag_bits & 0x800)
         names = "\n".join(unmarked).encode("cp437")

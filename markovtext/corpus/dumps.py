@@ -1,10 +1,11 @@
-"""News dumps as records: JSON, and Sogou's <doc> files."""
+"""News dumps as records: JSON, Parquet, and Sogou's <doc> files."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from markovtext.corpus.containers import blamed_on
 from markovtext.corpus.fields import Record, flattened
 from markovtext.corpus.sources import Source, visible
 
@@ -15,8 +16,8 @@ _parse = json.JSONDecoder(strict=False).decode
 
 
 def records(source: Source, form: str) -> Iterator[Record]:
-    """`form` is "json" or "sogou"."""
-    return _documents(source) if form == "sogou" else _json_records(source)
+    """`form` is "json", "parquet" or "sogou"."""
+    return {"json": _json_records, "parquet": _parquet_records, "sogou": _documents}[form](source)
 
 
 def _json_records(source: Source) -> Iterator[Record]:
@@ -67,6 +68,30 @@ def _damaged(source: Source, cause: str, line: int = 0) -> None:
     source.note(f"skipped {f'line {line}' if line else 'the rest'}, as it is not valid JSON")
 
 
+def _parquet_records(source: Source) -> Iterator[Record]:
+    """Only the columns of strings and bytes, since Python cannot hold every other value."""
+    try:
+        from pyarrow import parquet
+    except ImportError:
+        raise source.error("it needs pyarrow: install markovtext's `parquet` extra") from None
+    encoding, binary = source.reading.encoding or "utf-8", set[str]()
+
+    def text(field: str, cell: Any) -> str:
+        try:
+            return cell.decode(encoding) if isinstance(cell, bytes) else str(cell)
+        except UnicodeError:
+            if field not in binary:
+                source.note(f"left out cells of {field!r} that are not {encoding}: see --encoding")
+            binary.add(field)
+            return ""
+
+    with blamed_on(source.name):
+        table = parquet.ParquetFile(source.stream.data)
+        paths = [column.path for column in table.schema if column.physical_type == "BYTE_ARRAY"]
+        for batch in table.iter_batches(1024, columns=paths):
+            yield from (flattened(row, text) for row in batch.to_pylist(maps_as_pydicts="lossy"))
+
+
 def _documents(source: Source) -> Iterator[Record]:
     """These files are not XML: they have no root, and do not escape & or <."""
     rest = ""
@@ -74,6 +99,6 @@ def _documents(source: Source) -> Iterator[Record]:
         *documents, rest = "\n".join([rest, *batch]).split("</doc>")
         for document in documents:
             body = document.partition("<doc>")[2].replace(_SOGOU_PARAGRAPH, "\n")
-            yield {name: [text] for name, text in _ELEMENT.findall(body)}
+            yield flattened([{name: text} for name, text in _ELEMENT.findall(body)])
     if "<doc>" in rest:
         raise source.error("it is cut short, as its last <doc> has no </doc>")

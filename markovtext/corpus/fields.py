@@ -1,7 +1,7 @@
 """Which field of a news dump holds the text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -9,7 +9,8 @@ from markovtext.corpus.markup import without_html
 from markovtext.corpus.sources import HEAD, Source
 from markovtext.errors import InputError
 
-Record = Mapping[str, list[str]]  # a field may repeat, as the items of a JSON list do
+Record = dict[str, list[str]]  # a field may repeat, as the items of a JSON list do
+Parts = list[tuple[Source, Iterator[Record]]]  # the sheets of a workbook, or else one dump
 
 _TEXT_NAME = re.compile(
     r"(?:[a-z]+_)?(?:text|content|body|article|sentence|review|comment|title|headline|news)"
@@ -40,58 +41,72 @@ def is_prose(values: Sequence[str]) -> bool:
     return wordiness(values) >= (3 if all(map(str.isascii, values)) else 5)
 
 
-def flattened(value: Any, path: str = "", record: dict[str, list[str]] | None = None) -> Record:
+def flattened(
+    value: Any,
+    text: Callable[[str, Any], str] = lambda _, leaf: str(leaf),
+    path: str = "",
+    record: Any = None,
+) -> Record:
     """A value of JSON as a record. Fields within fields get dotted names."""
-    record = {} if record is None else record
+    found: Record = {} if record is None else record
     if isinstance(value, dict):
         for key, inner in value.items():
-            if isinstance(inner, str) and not path and key not in record:
-                record[key] = [inner]
+            if isinstance(inner, str) and not path and key not in found:
+                found[key] = [inner]
             else:
-                flattened(inner, f"{path}.{key}" if path else key, record)
+                flattened(inner, text, f"{path}.{key}" if path else key, found)
     elif isinstance(value, list):
         for inner in value:
-            flattened(inner, path, record)
+            flattened(inner, text, path, found)
     elif value is not None and value == value:  # NaN is how pandas writes an empty cell
-        record.setdefault(path, []).append(str(value))
-    return record
+        found.setdefault(path, []).append(text(path, value))
+    return found
 
 
-def texts_of(source: Source, records: Iterable[Record], usual: str = "") -> Iterator[str]:
+def texts_of(source: Source, parts: Parts, usual: str = "") -> Iterator[str]:
     """One text for each record: that of the fields asked for, or of the one evident text field."""
-    records = iter(records)
-    sample = list(islice(records, HEAD))
-    values: dict[str, list[str]] = {}
-    for field, texts in chain.from_iterable(record.items() for record in sample):
-        values.setdefault(field, []).extend(texts[:HEAD])
-    if not sample:
-        return
-    listing = ", ".join(islice(filter(None, values), 30)) or "none that hold text"
-    by_key = {field.casefold(): field for field in values}
-    wanted = [
-        f if f in values else by_key.get(f.strip().casefold(), f) for f in source.reading.fields
-    ]
-    if missing := [field for field in wanted if field not in values]:
-        raise InputError(f"{source.name} has no field {missing[0]!r}; its fields are: {listing}")
-    if not wanted:
-        wanted = [usual] if usual in values else _evident(values)
-        if len(wanted) != 1:
-            raise source.error(
-                "name the text with --field, or read whole lines with --input-format "
-                f"text; its fields are: {listing}"
-            )
-        if wanted[0]:
-            source.note(f"reading the field {wanted[0]!r}")
-    lacking = 0
-    for record in chain(sample, records):
-        texts = [text for field in wanted for text in record.get(field, ())]
-        lacking += not texts
-        yield without_html("\n".join(texts))
-    if lacking:
-        source.note(f"{lacking:,} record(s) have no {' or '.join(map(repr, wanted))}")
+    sampled = []
+    for part, records in parts:
+        sample, values = list(islice(records, HEAD)), dict[str, list[str]]()
+        for field, texts in chain.from_iterable(record.items() for record in sample):
+            values.setdefault(field, []).extend(texts[:HEAD])
+        sampled += [(part, values, chain(sample, records))] if sample else []
+    wanted = _chosen(source, [values for _, values, _ in sampled], usual) if sampled else []
+    for part, values, records in sampled:
+        lacking, names = 0, " or ".join(map(repr, wanted))
+        if values.keys().isdisjoint(wanted):
+            part.note(f"left out, as it has no field {names}")
+            continue
+        for record in records:
+            texts = [text for field in wanted for text in record.get(field, ())]
+            lacking += not texts
+            yield without_html("\n".join(texts))
+        if lacking:
+            part.note(f"{lacking:,} record(s) have no {names}")
 
 
-def _evident(values: dict[str, list[str]]) -> list[str]:
+def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
+    """Among several sheets, a column with a name counts for more than one of a cover sheet."""
+    known = dict.fromkeys(chain.from_iterable(samples))
+    listing = "its fields are: " + (", ".join(islice(filter(None, known), 30)) or "none of text")
+    by_key = {field.casefold(): field for field in known} | {field: field for field in known}
+    wanted = [by_key.get(f) or by_key.get(f.strip().casefold(), f) for f in source.reading.fields]
+    if missing := [field for field in wanted if field not in known]:
+        raise InputError(f"{source.name} has no field {missing[0]!r}; {listing}")
+    if wanted or (usual and usual in known):
+        return wanted or [usual]
+    found = list(dict.fromkeys(chain.from_iterable(map(_evident, samples))))
+    if samples[1:]:
+        found = [*filter(looks_like_name, found)] or [f for f in found if not f.isdigit()] or found
+    if len(found) != 1:
+        advice = "name the text with --field, or read whole lines with --input-format text"
+        raise source.error(f"{advice}; {listing}")
+    if found[0]:
+        source.note(f"reading the field {found[0]!r}")
+    return found
+
+
+def _evident(values: Record) -> list[str]:
     """The fields that may be the text."""
     sizes = {field: wordiness(texts) for field, texts in values.items()}
     if len(values) == 1:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from os import PathLike
+from typing import Any
 
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
@@ -44,7 +45,7 @@ def read_dictionary(
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
     for source in sources(paths, reading):
         words = []
-        for number, cells, _ in _rows(source, reading):
+        for number, cells, _ in _rows(source):
             if len(cells) == 1:
                 cells = (
                     re.split(r"\s*[,，]\s*", cells[0])
@@ -80,7 +81,7 @@ def read_blocklist(
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
     for source in sources(paths, reading):
         words: list[str] = []
-        for _, cells, has_header in _rows(source, reading):
+        for _, cells, has_header in _rows(source):
             listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
             for entry in _SEPARATOR.split(",".join(listed or cells)):
                 parts = [entry] if entry.isascii() else [entry, *entry.split()]
@@ -115,39 +116,41 @@ def _is_reading(word: str, letters: str) -> bool:
     return len(word) == syllables and not (syllables == 1 and _SURELY_A_TAG.fullmatch(letters))
 
 
-def _rows(source: Source, reading: Reading) -> Iterator[tuple[int, list[str], bool]]:
+def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
     """For each line that is no comment: its number, its cells, and whether a header names them.
     The columns before the one that a header calls the word are left out."""
-    is_table = source.suffix in ("csv", "tsv", *PACKED)
-    rows: Iterable[tuple[int, list[str]]]
-    if is_table and source.suffix != "tsv":
-        from markovtext.corpus.tables import rows_of
+    from markovtext.corpus import dumps, tables
 
-        rows = rows_of(source, PACKED.get(source.suffix, "table"))
+    form, parts = PACKED.get(source.suffix, source.suffix), list[Iterable[tuple[int, list[str]]]]()
+    if form in ("csv", "spreadsheet"):
+        parts += [rows for _, rows in tables.tables_of(source, form.replace("csv", "table"))]
+    elif form == "parquet":
+        records = dumps.records(source, form)
+        parts.append(enumerate(_json_rows([{k: v[0] for k, v in r.items()} for r in records]), 1))
     else:
         lines = list(source.lines())
         if _JSON.match("\n".join(lines[:20])):
-            rows = enumerate(_json_rows(source.name, "\n".join(lines)), 1)
+            try:
+                parts.append(enumerate(_json_rows(json.loads("\n".join(lines))), 1))
+            except (ValueError, RecursionError) as error:
+                raise source.error(f"not valid JSON ({error})") from None
         else:
             body = lines.index("...") + 1 if "..." in lines else 0  # after Rime's YAML header
-            rows = enumerate((line.split("\t") for line in lines[body:]), body + 1)
-    column = None
-    for number, raw in rows:
-        cells = [visible(cell).strip().strip(_QUOTES) for cell in raw]
-        if number == 1 and is_table:
-            column = next((i for i, c in enumerate(cells) if c.casefold() in _HEADERS), None)
-            if column is not None:
-                continue
-        if (cells := list(filter(None, cells[column:]))) and not re.match("#+( |$)", cells[0]):
-            yield number, cells, column is not None
+            parts.append(enumerate((line.split("\t") for line in lines[body:]), body + 1))
+    for rows in parts:
+        column = None
+        for number, raw in rows:
+            cells = [visible(cell).strip().strip(_QUOTES) for cell in raw]
+            if number == 1 and form in ("csv", "tsv", "spreadsheet"):
+                column = next((i for i, c in enumerate(cells) if c.casefold() in _HEADERS), None)
+                if column is not None:
+                    continue
+            if (cells := list(filter(None, cells[column:]))) and not re.match("#+( |$)", cells[0]):
+                yield number, cells, column is not None
 
 
-def _json_rows(name: str, text: str) -> Iterator[list[str]]:
+def _json_rows(value: Any) -> Iterator[list[str]]:
     """An array of words, of rows or of objects; or an object of words and tags, or of arrays."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON ({error})") from None
     if isinstance(value, dict):
         lists = [inner for inner in value.values() if isinstance(inner, list)]
         value = list(chain.from_iterable(lists)) if lists else list(map(list, value.items()))
@@ -155,11 +158,8 @@ def _json_rows(name: str, text: str) -> Iterator[list[str]]:
         if isinstance(item, dict):
             word = next((item[key] for key in item if key.casefold() in _HEADERS), None)
             item = [word, item.get("tag") or item.get("pos")] if word else list(item.values())
-        yield [
-            str(cell)
-            for cell in (item if isinstance(item, list) else [item, ""])
-            if cell is not None
-        ]
+        cells = item if isinstance(item, list) else [item, ""]
+        yield [str(cell) for cell in cells if cell is not None]
 
 
 def _columns(parts: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ from os.path import isdir, isfile
 from markovtext import limits
 from markovtext.corpus import dumps, fields, formats, markup, pages, tables, tagged, wrapping
 from markovtext.corpus.containers import expanded
+from markovtext.corpus.fields import Parts
 from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Paths, Reading, Source, sources
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.parallel import batches
@@ -153,35 +154,40 @@ def _documents(
 ) -> Iterator[tuple[Source, str, Iterable[str] | None]]:
     """Each file, its format and, unless it is read line by line, its texts. Files that hold one
     record of JSON each count as one dump, so that all are read by the same field."""
-    found = (_records(source, expect_tags) for source in sources(paths, reading))
-    for pooled, group in groupby(found, lambda one: isinstance(one[2], list)):
-        if pooled:
-            first = list(islice(group, 2))
-            source = first[0][0]
-            source = source.holding((), source.name + " and the files like it" * (len(first) - 1))
-            pool = (record for _, _, one in chain(first, group) for record in one or ())
-            yield source, "json", fields.texts_of(source, pool)
-            continue
-        for source, form, records in group:
-            if records is not None:
-                yield source, form, fields.texts_of(source, records, "content" * (form == "sogou"))
+    found = (one for source in sources(paths, reading) for one in _records(source, expect_tags))
+    for is_lone, group in groupby(found, lambda one: one[1] == "one record"):
+        for source, form, parts in (files := iter(group)):
+            if is_lone and (second := next(files, None)):
+                source = source.part("and the files like it")
+                pool = (record for *_, one in chain([second], files) for record in one[0][1])
+                parts = [(source, chain(parts[0][1], pool))]
+            if parts:
+                yield source, form, fields.texts_of(source, parts, "content" * (form == "sogou"))
             else:
                 yield source, form, pages.lines_of(source, form) if form in PAGES else None
 
 
-def _records(
-    source: Source, expect_tags: bool | None
-) -> tuple[Source, str, Iterable[fields.Record] | None]:
-    """The records of a dump: a list, if there is just one of JSON."""
+def _records(source: Source, expect_tags: bool | None) -> Iterator[tuple[Source, str, Parts]]:
+    """A file with its records, if it is a dump. A table of words and tags comes as lines."""
     form = formats.format_of(source, expect_tags)
-    if form in ("json", "sogou"):
+    if form in ("json", "parquet", "sogou"):
         head = list(islice(records := dumps.records(source, form), 2))
-        return source, form, head if form == "json" and len(head) == 1 else chain(head, records)
-    if form not in ("table", "spreadsheet", "parquet"):
-        return source, form, None
-    top = list(islice(rows := tables.rows_of(source, form), HEAD))
-    lines = [line for _, cells in top if (line := "\t".join(cells).strip())]
-    may_be_words = expect_tags is not False and lines and not source.reading.field
-    if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
-        return source.holding("\t".join(cells) for _, cells in chain(top, rows)), "columns", None
-    return source, form, tables.records_of(source, chain(top, rows))
+        form = "one record" if form == "json" and len(head) == 1 else form
+        yield source, form, [(source, chain(head, records))]
+    elif form in ("table", "spreadsheet"):
+        parts = []
+        for sheet, rows in tables.tables_of(source, form):
+            top = list(islice(rows, HEAD))
+            lines = [line for _, cells in top if (line := "\t".join(cells).strip())]
+            may_be_words = expect_tags is not False and not source.reading.field
+            if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
+                yield (
+                    sheet.holding("\t".join(cells) for _, cells in chain(top, rows)),
+                    "columns",
+                    [],
+                )
+            elif lines or len(top) == HEAD:
+                parts.append((sheet, tables.records_of(sheet, chain(top, rows))))
+        yield from [(parts[0][0] if len(parts) == 1 else source, form, parts)] if parts else ()
+    else:
+        yield source, form, []

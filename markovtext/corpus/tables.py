@@ -6,29 +6,24 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
-from typing import IO, Any
+from typing import Any
 
 from markovtext import limits
-from markovtext.corpus.containers import blamed_on, seekable
-from markovtext.corpus.fields import (
-    Record,
-    flattened,
-    is_figure,
-    is_prose,
-    looks_like_name,
-    wordiness,
-)
+from markovtext.corpus.fields import Record, is_figure, is_prose, looks_like_name, wordiness
 from markovtext.corpus.sources import HEAD, Source, visible
-from markovtext.errors import InputError
+from markovtext.corpus.workbooks import sheets_of
 
 Row = tuple[int, list[str]]  # with its line number
 
 
-def rows_of(source: Source, form: str = "table") -> Iterator[Row]:
-    """The rows of a file of text, a spreadsheet's first sheet, or a Parquet file."""
-    if form != "table":
-        read = _parquet_rows if form == "parquet" else _sheet_rows
-        return enumerate(read(source.name, seekable(source.stream.data)), 1)
+def tables_of(source: Source, form: str) -> list[tuple[Source, Iterator[Row]]]:
+    """The rows of each sheet of a "spreadsheet", or of the one "table" in a file of text."""
+    if form == "table":
+        return [(source, _delimited(source))]
+    return [(sheet, enumerate(rows, 1)) for sheet, rows in sheets_of(source)]
+
+
+def _delimited(source: Source) -> Iterator[Row]:
     from clevercsv import Detector
 
     head = source.head()
@@ -42,33 +37,9 @@ def rows_of(source: Source, form: str = "table") -> Iterator[Row]:
     return _rows(source.lines(), (dialect and dialect.delimiter) or "\0")
 
 
-def _sheet_rows(name: str, file: IO[bytes]) -> Iterator[list[str]]:
-    from python_calamine import CalamineWorkbook
-
-    with blamed_on(name):
-        book = CalamineWorkbook.from_filelike(file)
-        sheets = (book.get_sheet_by_name(sheet).to_python() for sheet in book.sheet_names)
-        rows = next(filter(None, sheets), [])
-    for row in rows:
-        yield [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]
-
-
-def _parquet_rows(name: str, file: IO[bytes]) -> Iterator[list[str]]:
-    try:
-        from pyarrow import parquet
-    except ImportError:
-        raise InputError(f"{name} needs pyarrow: install markovtext's `parquet` extra") from None
-    with blamed_on(name):
-        table = parquet.ParquetFile(file)
-        yield table.schema_arrow.names
-        for batch in table.iter_batches(1024):
-            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                yield ["\n".join(flattened(cell).get("", ())) for cell in row]
-
-
 def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
     """The rows under the header. Columns with no header are named 1, 2, 3…"""
-    rows = (row for row in all_rows if any(visible(cell).strip() for cell in row[1]))
+    rows = (row for row in all_rows if visible("".join(row[1])).strip())
     sample = list(islice(rows, HEAD))
     if not sample:
         return
@@ -80,7 +51,9 @@ def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
         lone = width > 1 and sum(map(bool, cells)) == 1
         if len(cells) >= width and _is_header(cells, sample[at + 1 :], source.reading.fields, lone):
             names = [cell or str(column) for column, cell in enumerate(cells, 1)]
-            sample = sample[at + 1 :]  # and any title above it goes too
+            if at:
+                source.note(f"left out {at} row(s) above the header")
+            sample = sample[at + 1 :]
             break
         if not (lone or width == 1 or len(cells) < width):
             break
