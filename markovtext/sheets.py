@@ -10,12 +10,23 @@ _NOT_TEXT = re.compile(r"[0-9][0-9.,:/%eE\-]*|TRUE|FALSE", re.IGNORECASE)  # 007
 def cell(text: str, numbers_too: bool = False) -> str:
     """Text that a spreadsheet will not run as a formula, nor take as opening a quotation; with
     `numbers_too`, nor turn into a number or a date."""
-    if text.startswith(_FORMULA) or (numbers_too and _NOT_TEXT.fullmatch(text)):
+    if _needs_mark(text, numbers_too):
         text = "'" + text
     # Opened with other separators than it was written with, an unquoted word would begin a cell.
     if '"' in text or (len(text) > 1 and re.search("[,;\t\r\n]", text)):
         return '"' + text.replace('"', '""') + '"'
     return text
+
+
+def unmarked(text: str) -> str:
+    """The text of a cell of `csv_line`, without the ' that kept it text."""
+    return text.removeprefix("'") if _needs_mark(text, True) else text
+
+
+def _needs_mark(text: str, numbers_too: bool) -> bool:
+    """A text that looks marked already is marked again, so that it comes back as it was."""
+    bare = text.lstrip("'")
+    return bare.startswith(_FORMULA) or bool(numbers_too and _NOT_TEXT.fullmatch(bare))
 
 
 def csv_line(cells: Iterable[object]) -> str:

@@ -8,7 +8,7 @@ from statistics import median
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
 from markovtext.corpus.sources import Source
-from markovtext.corpus.tagged import cells_of, columns_of, is_heading
+from markovtext.corpus.tagged import cells_of, columns_of, is_heading, titled_columns
 
 _BY_SUFFIX = (
     dict.fromkeys(("json", "jsonl", "ndjson"), "json")
@@ -67,6 +67,9 @@ def tagged_format(head: list[str], expected: bool) -> str | None:
     body = [line for line in head if not (line.startswith("#") or is_heading(line))]
     if not body or _CONLLU.match(body[0]):
         return "conllu" if body or "".join(head).startswith(("# sent_id", "# text")) else None
+    header = next((line for line in body[:5] if "\t" in line and titled_columns(line)), "")
+    if header and not any(map(looks_like_name, header.split())):
+        return "columns"
     tokens = [token for line in body for token in line.split()[:200]]
     for name, pattern in _TOKENS.items():
         found = [match.groups() for match in map(pattern.fullmatch, tokens) if match]

@@ -179,7 +179,8 @@ def _records(source: Source, expect_tags: bool | None) -> Iterator[tuple[Source,
         for sheet, rows in tables.tables_of(source, form):
             top = list(islice(rows, HEAD))
             lines = [line for _, cells in top if (line := "\t".join(cells).strip())]
-            may_be_words = expect_tags is not False and not source.reading.field
+            is_titled = expect_tags and any(map(tagged.titled_columns, lines[:5]))
+            may_be_words = is_titled or (expect_tags is not False and not source.reading.field)
             if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
                 yield (
                     sheet.holding("\t".join(cells) for _, cells in chain(top, rows)),

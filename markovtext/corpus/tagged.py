@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, repeat
+from statistics import mode
 
 from markovtext.corpus.sources import HEAD, Source, visible
+from markovtext.sheets import unmarked
 from markovtext.text.characters import composed
 
-Lines = Iterable[tuple[int, str]]
+Lines = Iterator[tuple[int, str]]
+Tokens = Iterator[tuple[int, str, str] | None]  # a line, a word and a tag; None between sentences
 NO_TAG = "_"  # of each word in a corpus that is only cut
 
 _LINE_ID = re.compile(r"\s*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
@@ -19,22 +22,20 @@ _HEADING = re.compile(r"-DOCSTART-.*|</?[A-Za-z]+(?: [^<>]*=[^<>]*)?>|<([A-Z]+)>
 _CHINESE = r"[\u3001-\u9fff，！？：；]"
 _RUN_ON = re.compile(rf"/(?<={_CHINESE}/)[a-z]{{1,3}}(?={_CHINESE}+/[a-z])")  # 我/r爱/v
 _QUOTED = re.compile('"(?:[^"]|"")+"')
-_HEADER = re.compile(
-    r"(?:id |序号 )?(?:word|token|form|词语?|单词) (?:lemma )?"
-    r"(?:tag|[ux]?pos|label|词性|标记)(?: .+)?",
-    re.IGNORECASE,
+_TITLES = (
+    {"word", "token", "form", "词", "词语", "单词"},
+    {"tag", "pos", "upos", "xpos", "label", "词性", "标记"},
 )
+_PLACED = re.compile(r"^(\D+|\d)\d\d?$")  # 杭0, 州1: a character, and its place in the word
+_BLANK_WORD = re.compile(r"(?:\d+\t)?\s*[\t ]\s*[!-~]")  # once what is invisible is gone
 
 
 class Sentence(list[tuple[str, str]]):
     """Words with their tags."""
 
-    line = 0  # of the file, where it begins
-
-    def at(self, line: int) -> "Sentence":
-        """Note its line, unless it has one."""
-        self.line = self.line or line
-        return self
+    def __init__(self, line: int, pairs: Iterable[tuple[str, str]]) -> None:
+        super().__init__(pairs)
+        self.line = line  # of the file, where it begins
 
 
 def sentences(source: Source, form: str, tags: str | None = None) -> Iterator[Sentence]:
@@ -42,17 +43,15 @@ def sentences(source: Source, form: str, tags: str | None = None) -> Iterator[Se
     the tags do not matter."""
     numbered = enumerate(source.lines(), 1)
     lines = ((n, composed(visible(line))) for n, line in numbered if not is_heading(line))
-    if form == "conllu":
-        return _conllu(source, lines, tags)
-    if form == "columns":
-        return _columns(source, lines)
-    if form == "text":
-        return filter(
-            None, (Sentence((w, NO_TAG) for w in line.split()).at(n) for n, line in lines)
-        )
+    if form in ("conllu", "columns"):
+        tokens = _conllu(source, lines, tags) if form == "conllu" else _columns(source, lines)
+        blocks = (list(filter(None, block)) for filled, block in groupby(tokens, bool) if filled)
+        return (Sentence(block[0][0], (token[1:] for token in block)) for block in blocks)
     if form == "word(tag)":
         lines = ((number, _BRACKETED.sub(r"/\1", line)) for number, line in lines)
-    return _inline(source, lines, "_" if form == "word_tag" else "/")
+    if form == "text":
+        return filter(None, (Sentence(n, zip(line.split(), repeat(NO_TAG))) for n, line in lines))
+    return filter(None, _inline(source, lines, "_" if form == "word_tag" else "/"))
 
 
 def is_heading(line: str) -> bool:
@@ -78,95 +77,85 @@ def _inline(source: Source, lines: Lines, separator: str) -> Iterator[Sentence]:
             line = _COMPOUND_START.sub("", line) if compounds else line
         sentence = [token.rpartition(separator)[::2] for token in line.split()]
         if not all(map(all, sentence)):
-            token = next(t for t, pair in zip(line.split(), sentence, strict=True) if not all(pair))
-            _untagged(source, number, token, f": write each as word{separator}tag")
+            for token, (word, tag) in zip(line.split(), sentence, strict=True):
+                if not (tag and (word or token[0] == separator)):  # or white space was the word
+                    _untagged(source, number, token, f": write each as word{separator}tag")
             sentence = list(filter(all, sentence))
-        if sentence:
-            yield Sentence(sentence).at(number)
+        yield Sentence(number, sentence)
 
 
-def _blocks(lines: Lines) -> Iterator[Lines]:
-    return (block for filled, block in groupby(lines, lambda item: bool(item[1].strip())) if filled)
-
-
-def cells_of(line: str) -> list[str]:
+def cells_of(line: str, keep_empty: bool = False) -> list[str]:
     """The columns of a line that has one word."""
-    line = line.strip()
-    cells = [cell.strip() for cell in line.split("\t" if "\t" in line else None) if cell.strip()]
+    parts = map(str.strip, line.split("\t" if "\t" in line.rstrip() else None))
     # A spreadsheet may quote any cell. A lone " is a word or a tag, so no CSV reader will do.
-    return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+    cells = (c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in parts)
+    return [cell for cell in cells if cell or keep_empty]
 
 
-def _columns(source: Source, lines: Lines) -> Iterator[Sentence]:
-    rest, titles = iter(lines), list[str]()
-    head = list(islice(rest, HEAD))
-    for at, (_, line) in enumerate(head[:5]):
-        if _HEADER.fullmatch(" ".join(cells_of(line))):
-            titles, head = cells_of(line.casefold()), head[at + 1 :]  # any title above goes too
-            break
-    word, tag = _checked_columns(source, head)
-    for field in map(str.casefold, source.reading.fields[:1]):
-        if field not in titles and not (field.isdecimal() and int(field) > 0):
-            raise source.error(f"no column is {field!r}: give the number of the tag's column")
-        tag = titles.index(field) if field in titles else int(field) - 1
-    for block in _blocks(chain(head, rest)):
-        sentence = Sentence()
-        for number, line in block:
-            cells = cells_of(line)
-            if line.startswith("#") and "\t" not in line and len(cells) != 2:
-                continue
-            if len(cells) <= tag:
-                _untagged(source, number, " ".join(cells))
-                continue
-            sentence.at(number).append((cells[word], cells[tag]))
-        if sentence:
-            yield sentence
+def titled_columns(line: str) -> list[int]:
+    """The columns of the word and of the tag, if the line is a header that names both."""
+    titles = list(enumerate(cells_of(line.casefold(), keep_empty=True)))
+    found = [next((at for at, title in titles if title in names), -1) for names in _TITLES]
+    return [] if -1 in found or line.startswith("#") else found
 
 
-def columns_of(rows: list[list[str]]) -> tuple[int, int]:
+def columns_of(rows: list[list[str]]) -> list[int]:
     """Which cell of a row is the word, and which the tag: not a running number, nor a lemma."""
     wide = [row for row in rows if len(row) > 2]
     word = int(sum(row[0].isdecimal() for row in wide) > 0.8 * len(rows))
     lemmas = sum(row[word].lower() == row[word + 1].lower() for row in wide if row[word + 2 :])
-    return word, word + (2 if lemmas > 0.5 * len(rows) else 1)
+    return [word, word + (2 if lemmas > 0.5 * len(rows) else 1)]
 
 
-def _checked_columns(source: Source, head: list[tuple[int, str]]) -> tuple[int, int]:
-    """Refuse a title that would pass for a word and its tag, and columns in the wrong order."""
-    rows = [(number, line.strip()) for number, line in head if line.strip()[:1] not in ("", "#")]
-    tabbed = ["\t" in line for _, line in rows]
-    if any(tabbed) and not tabbed[0]:
-        raise source.error(
-            f"{rows[0][1][:30]!r} has no tag: if it is a title, remove it", rows[0][0]
-        )
-    table = [cells_of(line) for _, line in rows]
-    word, tag = columns_of(table)
-    words, tags = ({row[column] for row in table if len(row) > tag} for column in (word, tag))
-    if len(tags) > 10 + 2 * len(words):
+def _columns(source: Source, lines: Lines) -> Tokens:
+    head = list(islice(lines, HEAD))
+    at = next((at for at, (_, line) in enumerate(head[:5]) if titled_columns(line)), -1)
+    header, head = head[at][1] if at >= 0 else "", head[at + 1 :]  # any title above it goes too
+    filled = [(number, line) for number, line in head if line.strip()[:1] not in ("", "#")]
+    titles, rows = cells_of(header.casefold(), True), [cells_of(line) for _, line in filled]
+    word, tag = titled_columns(header) or columns_of(rows)
+    words, tags = ([row[column] for row in rows if row[max(word, tag) :]] for column in (word, tag))
+    if any("\t" in line for _, line in filled) and "\t" not in filled[0][1]:
+        raise source.error(f"{filled[0][1][:30]!r} has no tag: remove any title", filled[0][0])
+    if not header and len(set(tags)) > 10 + 2 * len(set(words)):
         raise source.error("it seems to have its tags first: put the word in the first column")
-    return word, tag
+    for field in map(str.casefold, source.reading.fields[:1]):
+        if field not in titles and not (field.isdecimal() and int(field) > 0):
+            raise source.error(f"no column is {field!r}: give the number of the tag's column")
+        tag = titles.index(field) if field in titles else int(field) - 1
+    is_placed = all(map(_PLACED.fullmatch, words)) and not "".join(words).isascii()
+    width, sentence = mode(map(len, rows or [""])), ""
+    for number, line in chain(head, lines):
+        size = len(cells := cells_of(line, keep_empty=bool(header)))
+        cells += [""] * (len(titles) + tag + 1)
+        if not line.strip() or line == header:
+            yield None
+        elif "line" in titles:  # as `tag --format csv` writes it, with a number for each sentence
+            if sentence != (sentence := cells[titles.index("line")] or sentence):
+                yield None
+            cells[word] = unmarked(cells[word])
+        is_comment = line.startswith("#") and "\t" not in line and (size != width or "=" in cells)
+        if is_comment or line == header or (size < width and _BLANK_WORD.match(line)):
+            continue
+        if cells[word] and cells[tag]:
+            yield number, _PLACED.sub(r"\1", cells[word]) if is_placed else cells[word], cells[tag]
+        elif cells[word]:
+            _untagged(source, number, cells[word])
 
 
-def _conllu(source: Source, lines: Lines, tags: str | None) -> Iterator[Sentence]:
-    for block in _blocks(lines):
-        sentence = Sentence()
-        for number, line in block:
-            cells = line.strip().split("\t")
-            if cells[0].startswith("#"):
-                continue
-            if len(cells) < 5:
-                raise source.error("CoNLL-U has ten columns, with tabs between", number)
-            if not cells[0].isdigit():
-                if re.fullmatch(r"\d+[-.]\d+", cells[0]):  # a multiword token, or an empty node
-                    continue
-                raise source.error(f"{cells[0]!r} is not a word's number", number)
-            if cells[0] == "1" and sentence:
-                yield sentence
-                sentence = Sentence()
-            tags = tags or ("xpos" if cells[3] == "_" else "upos")
-            tag = cells[3 if tags == "upos" else 4].strip()
-            if tag in ("_", "") and tags != "none":
-                raise source.error(f"{cells[1]!r} has no tag in {tags.upper()}: see --tags", number)
-            sentence.at(number).append((cells[1], tag))
-        if sentence:
-            yield sentence
+def _conllu(source: Source, lines: Lines, tags: str | None) -> Tokens:
+    for number, line in lines:
+        cells = line.strip().split("\t")
+        if cells[0] in ("", "1"):
+            yield None
+        if re.fullmatch(r"|#.*|\d+[-.]\d+", cells[0]):  # also multiword tokens and empty nodes
+            continue
+        if len(cells) < 5:
+            raise source.error("CoNLL-U has ten columns, with tabs between", number)
+        if not cells[0].isdigit():
+            raise source.error(f"{cells[0]!r} is not a word's number", number)
+        tags = tags or ("xpos" if cells[3] == "_" else "upos")
+        tag = cells[3 if tags == "upos" else 4].strip()
+        if tag in ("_", "") and tags != "none":
+            raise source.error(f"{cells[1]!r} has no tag in {tags.upper()}: see --tags", number)
+        yield number, cells[1], tag
