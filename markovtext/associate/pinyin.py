@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from markovtext.associate.recency import HISTORY
 from markovtext.associate.sounds import Edges, Sounds
 from markovtext.associate.style import Style
 from markovtext.associate.syllables import Run, Syllables, standard
+from markovtext.associate.syllables import number as number_of
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
@@ -62,13 +63,13 @@ class _Proposals(NamedTuple):
     spans: Spans
     size: int  # of the input, in positions
     kept: list[str]  # the texts of the first spans, which pass through
-    parts: list[tuple[int, Sounds, Int64s]]  # from which span on, which entries
+    parts: list[tuple[int, Callable[[int], str], Int64s]]  # from which span on, which entries
     rest: list[str]  # what is still to convert after each position
 
     def text(self, span: int) -> str:
-        for first, index, entries in reversed(self.parts):
+        for first, text, entries in reversed(self.parts):
             if span >= first:
-                return index.text(entries[span - first])
+                return text(entries[span - first])
         return self.kept[span]
 
 
@@ -80,26 +81,23 @@ class Converter:
         self._unknown = math.log(
             max(model.table.probability[1 + UNKNOWN], reader.no_history.scorer.floor)
         )
-        own: dict[str, str] = getattr(reader.entries, "readings", {})
-        entries: list[sounds.Entry] = []
-        for word in reader.tokenizer.dictionary.whole:
-            number, given = (
-                model.vocabulary.id_of(word),
-                reader.tokenizer.dictionary.as_given.get(word, word),
-            )
+        own: dict[str, list[str]] = getattr(reader.entries, "readings", {})
+        codes = {code for one in indexes for code in np.unique(one.codes).tolist()}
+        entries, dictionary = list[sounds.Entry](), reader.tokenizer.dictionary
+        self._in_full: dict[str, str] = {}  # the entries that have marks, as 卡尔·马克思 does
+        for word in dictionary.whole:
+            number, given = model.vocabulary.id_of(word), dictionary.as_given.get(word, word)
             weight = max(math.log(_LISTED / max(model.table.probability[1 + number], 1e-200)), 0.0)
-            if given in own:
-                spoken = [
-                    standard(readings.split_tone(one.rstrip("12345"))[0])
-                    for one in re.split("[ ']", own[given])
-                ]
-                entries.append((spoken, word, number, weight))
+            solid = "".join(filter(str.isalnum, word))
+            ways = [_syllables_of(solid, code, codes) for code in own.get(given, ())]
+            if any(ways):
+                entries += [(way, solid, number, weight) for way in ways if way]
+                self._in_full[solid] = word if solid not in dictionary.tags else solid
             elif weight:
                 entries += sounds.entries_of([(word, number)], weight)
-        self._indexes = [index for index in (*indexes, Sounds.of(entries)) if len(index.word)]
-        self._syllables = Syllables(
-            {code for one in self._indexes for code in np.unique(one.codes).tolist()}
-        )
+        self._own = Sounds.of(entries)
+        self._indexes = [index for index in (*indexes, self._own) if len(index.word)]
+        self._syllables = Syllables(codes.union(self._own.codes.tolist()))
         # It keeps the reader, and the sounds of that one's entries.
         self.nbytes = 2 * reader.nbytes + self._syllables.nbytes
         self._no_context = self._read_context("")
@@ -230,7 +228,8 @@ class Converter:
         graph = Edges(
             np.array(first), np.array(rows, np.int64).reshape(-1, 4), np.array(costs, np.float64)
         )
-        every, parts = [Spans.of([span for span, _ in kept])], []
+        every = [Spans.of([span for span, _ in kept])]
+        parts: list[tuple[int, Callable[[int], str], Int64s]] = []
         has_tones = any(run.tones for run in runs)
         for index in before.indexes:
             spans, entries, tones_typed = sounds.propose(
@@ -240,11 +239,15 @@ class Converter:
                 spans.prior[span] += _WRONG_TONE * (
                     not index.has_tones(entries[span], int(tones_typed[span]))
                 )
-            parts.append((sum(len(one.start) for one in every), index, entries))
+            written = self._own_text if index is self._own else index.text
+            parts.append((sum(len(one.start) for one in every), written, entries))
             every.append(spans)
         return _Proposals(
             Spans.joined(every), len(first) - 1, [text for _, text in kept], parts, [*rest, ""]
         )
+
+    def _own_text(self, entry: int) -> str:
+        return self._in_full.get(text := self._own.text(entry), text)
 
     def _labels(self, text: str) -> list[int]:
         """The words of text that is no pinyin, which are the context of the words after them."""
@@ -279,6 +282,17 @@ class Converter:
                     for edge in self._syllables.edges(run.letters[at : at + 7], at > 0, True, False)
                 )
         return len(run.letters) in reached
+
+
+def _syllables_of(word: str, code: str, known: set[int]) -> list[str]:
+    """One for each character, from a dictionary's code; or none, if the code is not pinyin."""
+    typed = [
+        readings.split_tone(one.rstrip("12345") or one)[0] for one in re.findall("[^ ']+", code)
+    ]
+    parts = typed if len(typed) == len(word) else readings.spelling(word, code) or []
+    spoken = [standard(one.lower()) for one in parts]
+    pairs = zip(spoken, word.lower(), strict=False)
+    return spoken * all(one.isalpha() and (one == c or number_of(one) in known) for one, c in pairs)
 
 
 def _first_blocked(

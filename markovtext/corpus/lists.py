@@ -2,30 +2,32 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from os import PathLike
 from typing import Any
 
+from markovtext.corpus import rime
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
-from markovtext.errors import InputError, Notify, ignore
+from markovtext.errors import Notify, ignore
 from markovtext.files import FilePath
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import NEVER_WHOLE, Entries
 from markovtext.text.prepared import WordList
+from markovtext.text.readings import spelling
 
 Dictionary = Entries | FilePath | None
 Block = Iterable[str] | FilePath | Blocklist | None
 
 # After a Latin word, these are tags and not more of the entry: jieba's, the corpus's and Penn's.
 _SURELY_A_TAG = re.compile(
-    r"[a-z]|n[a-z]|nr(?:t|fg)|v[dgin]|a[dgn]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
+    r"[a-z]|n[^\Waeiuv]|nr(?:t|fg)|v[dgin]|a[dg]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
 )
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?%?")
 _HANLP = re.compile(r"(?:[a-z]{1,5}\d? \d+ ?)+")  # 云原生 nz 12
 _COMMAS = re.compile(r"[^,，]*[^,，\d](?:[,，] ?(?:\d+|[A-Za-z]{1,8})){1,2}")  # 区块链,nz
-_PINYIN = re.compile(r"[a-zü]{1,6}[1-5]?(?:[ '][a-zü]{1,6}[1-5]?)*")
+_SYLLABLES = re.compile(r"'?[a-zà-ǜ]{1,6}[1-5]?(?:[ '][a-zà-ǜ]{1,6}[1-5]?)+")
 _SEPARATOR = re.compile("[,，、;；|｜/／]")
 _QUOTES = "\"'“”‘’「」"
 _JSON = re.compile(r'\s*(?:\[[\s\[{]*["\]]|\{\s*")')
@@ -44,27 +46,12 @@ def read_dictionary(
     entries = WordList()
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
     for source in sources(paths, reading):
-        words = []
-        for number, cells, _ in _rows(source):
-            if len(cells) == 1:
-                cells = (
-                    re.split(r"\s*[,，]\s*", cells[0])
-                    if _COMMAS.fullmatch(cells[0])
-                    else _columns(cells[0].split())
-                )
-            word, *rest = cells
-            if rest and _PINYIN.fullmatch(rest[0]) and _is_reading(word, rest[0]):
-                entries.readings[word] = rest.pop(0)
-                rest = []  # Rime's weight
-            fields = " ".join(rest).split()
-            tags = [field for field in fields if not _NUMBER.fullmatch(field)]
-            if len(tags) > 1 and len(fields) != 2 * len(tags):  # HanLP has a count for each tag
-                place = f"{source.name}, line {number}"
-                raise InputError(f"{place}: an entry is a word, a frequency and a tag, not more")
-            deleted = fields[:1] == ["0"]
-            entries[word] = NEVER_WHOLE if deleted else tags[0] if tags else entries.get(word)
-            words.append(word)
-        _report(source.name, words, reading)
+        found = list(rime.entries(source) if rime.is_rime(source) else _entries(source))
+        for word, tag, code in found:
+            entries[word] = tag or entries.get(word)
+            if code:
+                entries.readings.setdefault(word, []).append(code)
+        _report(source, [word for word, _, _ in found])
     return entries
 
 
@@ -80,13 +67,13 @@ def read_blocklist(
     blocked: set[str] = set()
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
     for source in sources(paths, reading):
-        words: list[str] = []
+        words = [row[0] for row in rime.entries(source)] if rime.is_rime(source) else []
         for _, cells, has_header in _rows(source):
             listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
             for entry in _SEPARATOR.split(",".join(listed or cells)):
                 parts = [entry] if entry.isascii() else [entry, *entry.split()]
                 words += filter(None, (part.strip().strip(_QUOTES) for part in parts))
-        _report(source.name, words, reading)
+        _report(source, words)
         blocked.update(words)
     return frozenset(blocked)
 
@@ -101,19 +88,49 @@ def given_blocklist(words: Iterable[str] | FilePath | None) -> Iterable[str]:
     return read_blocklist(words) if isinstance(words, str | PathLike) else words or ()
 
 
-def _report(name: str, words: list[str], reading: Reading) -> None:
+def _report(source: Source, words: list[str]) -> None:
     """A few words of GBK can be valid UTF-8 too, as 图片 is for ͼƬ."""
-    text = "".join(words)
-    garbled = not reading.encoding and text and all("\x80" <= c < "\u0800" for c in text)
+    text, size = "".join(words), len(set(words))
+    garbled = not source.reading.encoding and text and all("\x80" <= c < "\u0800" for c in text)
     if not words or (garbled and "\ufffd" not in text.encode().decode("gb2312", "replace")):
-        raise InputError(f"{name} has no usable entry: if it should, name its --encoding")
-    size = len(set(words))
-    reading.notify(f"{name}: {size:,} {'entry' if size == 1 else 'entries'}")
+        raise source.error("it has no usable entry: if it should, name its --encoding")
+    source.note(f"{size:,} {'entry' if size == 1 else 'entries'}")
 
 
-def _is_reading(word: str, letters: str) -> bool:
-    syllables = len(re.split("[ ']", letters))
-    return len(word) == syllables and not (syllables == 1 and _SURELY_A_TAG.fullmatch(letters))
+def _entries(source: Source) -> Iterator[tuple[str, str | None, str]]:
+    """Each word with its tag or its code. Where most words have pinyin, the others have codes."""
+    rows = [(number, _word_first(source, number, cells)) for number, cells, _ in _rows(source)]
+    codes = [rest[0] if rest and _is_pinyin(word, rest[0]) else "" for _, (word, *rest) in rows]
+    is_coded = 2 * sum(map(bool, codes)) > sum(len(cells) > 1 for _, cells in rows)
+    for (number, (word, *rest)), code in zip(rows, codes, strict=True):
+        if is_coded and rest and (spelling(word, rest[0]) or not _SURELY_A_TAG.fullmatch(rest[0])):
+            code = code or rest[0] * rest[0].islower()
+        fields = " ".join(cell for cell in rest if cell != code).split()
+        tags = [field for field in fields if not _NUMBER.fullmatch(field)]
+        if len(tags) > 1 and len(fields) != 2 * len(tags):  # HanLP has a count for each tag
+            raise source.error("an entry is a word, a frequency and a tag, not more", number)
+        if not (code and word.startswith("#")):  # as Rime has it
+            yield word, NEVER_WHOLE if fields[:1] == ["0"] and not code else [*tags, None][0], code
+
+
+def _is_pinyin(word: str, cell: str) -> bool:
+    if _SURELY_A_TAG.fullmatch(cell) or _NUMBER.match(cell) or not cell.islower():
+        return False
+    return bool(_SYLLABLES.fullmatch(cell) or spelling(word, cell))
+
+
+def _word_first(source: Source, number: int, cells: list[str]) -> list[str]:
+    if cells[2:] and _SYLLABLES.fullmatch(cells[2]):  # after its frequency, as Google's IME has it
+        return [cells[0], cells[2]]
+    first, *rest = cells if cells[1:] else cells[0].split()
+    if first.isascii() and rest and not rest[0].isascii():
+        two = "".join(rest).replace(" ", "")[:2]
+        if [spelling(character, first) for character in two] == [[first]] * 2:
+            advice = "it is for --readings, which `pinyin` does not have yet"
+            raise source.error(f"this is a table of readings, and no word list: {advice}", number)
+        if _is_pinyin(rest[0], first):
+            return [rest[0], first]
+    return cells if cells[1:] else _columns(cells[0])
 
 
 def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
@@ -135,8 +152,7 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
             except (ValueError, RecursionError) as error:
                 raise source.error(f"not valid JSON ({error})") from None
         else:
-            body = lines.index("...") + 1 if "..." in lines else 0  # after Rime's YAML header
-            parts.append(enumerate((line.split("\t") for line in lines[body:]), body + 1))
+            parts.append(enumerate((line.split("\t") for line in lines), 1))
     for rows in parts:
         column = None
         for number, raw in rows:
@@ -162,11 +178,16 @@ def _json_rows(value: Any) -> Iterator[list[str]]:
         yield [str(cell) for cell in cells if cell is not None]
 
 
-def _columns(parts: Sequence[str]) -> list[str]:
+def _columns(line: str) -> list[str]:
     """Split a line with no tabs into its word, which may hold spaces, and what follows it."""
-    size = len(parts)
+    if _COMMAS.fullmatch(line):
+        return re.split(r"\s*[,，]\s*", line)
+    size = len(parts := line.split())
+    spoken = " ".join(parts[1 : size - bool(_NUMBER.fullmatch(parts[-1]))])
+    if _is_pinyin(parts[0], spoken) and ("'" in spoken or spelling(parts[0], spoken)):
+        return [parts[0], spoken]
     if size > 2 and not parts[0].isascii() and _HANLP.fullmatch(" ".join(parts[1:])):
-        return list(parts)
+        return parts
     if size > 1 and not _NUMBER.fullmatch(last := parts[-1]):
         after_latin = parts[-2][-1].isascii() and last.isascii()
         after_number = size > 2 and _NUMBER.fullmatch(parts[-2]) and not last.istitle()

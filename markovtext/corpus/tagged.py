@@ -124,7 +124,7 @@ def _columns(source: Source, lines: Lines) -> Tokens:
             raise source.error(f"no column is {field!r}: give the number of the tag's column")
         tag = titles.index(field) if field in titles else int(field) - 1
     is_placed = all(map(_PLACED.fullmatch, words)) and not "".join(words).isascii()
-    width, sentence = mode(map(len, rows or [""])), ""
+    width, sentence = mode(map(len, rows or [[]])), ""
     for number, line in chain(head, lines):
         size = len(cells := cells_of(line, keep_empty=bool(header)))
         cells += [""] * (len(titles) + tag + 1)

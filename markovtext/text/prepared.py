@@ -10,8 +10,8 @@ class WordList(dict[str, str | None]):
 
     def __init__(self, *entries: Any) -> None:
         super().__init__(*entries)
-        self.readings: dict[str, str] = {}
-        """The pinyin of the entries that came with their own."""
+        self.readings: dict[str, list[str]] = {}
+        """The pinyin, or the codes of another input method, that entries came with."""
         self.stamp = object()
         """Replaced at each change, so that an unchanged list is known without a look at it."""
 

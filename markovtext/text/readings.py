@@ -1,6 +1,7 @@
 """How words are read, by pypinyin. A syllable is in lower case, with v for ü and no tone."""
 
 import math
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -42,6 +43,22 @@ def ways_to_read(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
         marked = PHRASES_DICT.get(simple) or [[one] for one in lazy_pinyin(simple, Style.TONE)]
         choices = [dict.fromkeys(split_tone(one)[0] for one in each) for each in marked]
         yield from ((syllables, 0.0) for syllables in islice(product(*choices), 4))
+
+
+def spelling(word: str, code: str) -> list[str] | None:
+    """How a code spells a word, if it does: a syllable or its initial for each Chinese character,
+    and a letter for each letter. U盘 is u, pan."""
+    letters = re.sub("[ ']|(?<=[a-z])[1-5]", "", split_tone(code.lower() + " ")[0])
+    ways: dict[int, list[str]] = {0: []}  # by how many letters they take
+    for character in filter(str.isalnum, word.lower()):
+        syllables = [syllable for syllable, _ in _listed(character) if syllable]
+        ways = {
+            at + len(piece): [*way, piece]
+            for at, way in ways.items()
+            for piece in (character, *(one[0] for one in syllables), *syllables)
+            if letters.startswith(piece, at)
+        }
+    return ways.get(len(letters))
 
 
 def usual_reading(text: str) -> list[str]:
