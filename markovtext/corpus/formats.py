@@ -7,6 +7,7 @@ from statistics import median
 
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
+from markovtext.corpus.pages import SENDER
 from markovtext.corpus.sources import Source
 from markovtext.corpus.tagged import cells_of, columns_of, is_heading, titled_columns
 
@@ -50,6 +51,8 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
         return "wiki"
     if by_suffix := _BY_SUFFIX.get(source.suffix) or (_JSON.match(start) and "json"):
         return by_suffix
+    if _is_chat(head):
+        return "chat"
     found = None
     if expect_tags is not False and source.suffix != "csv":
         found = tagged_format(head, bool(expect_tags) and not reading.field)
@@ -105,6 +108,15 @@ def is_cut(head: list[str]) -> bool:
         and 3 * len(chinese) > len(words)
         and short > 0.85 * len(chinese)
     )
+
+
+def _is_chat(head: list[str]) -> bool:
+    """In a log or a diary, what follows each time is the text, and no name that comes again."""
+    senders = list(filter(None, map(SENDER.match, head)))
+    names = {match[match.lastindex or 0] for match in senders}
+    messages = len(head) - sum(match[0] == match.string for match in senders)
+    are_names = len(names) < len(senders) or all(name[-1] in ")>" for name in names)
+    return are_names and len(head) / 10 < len(senders) < 1.5 * messages
 
 
 def _are_short(words: Sequence[str]) -> bool:

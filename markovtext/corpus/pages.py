@@ -17,12 +17,24 @@ _NO_CAPTION = re.compile(
 _CAPTION_TAG = re.compile(
     r"(?i)<rt>.*?</rt>|</?(?:[bisu]|ruby|(?:[cv]|lang|font)(?:[. ][^<>]*)?|\d[\d:.]+)>|\{\\.*?}"
 )
+_TIME = r"\d{4}[-/年]\d\d?[-/月]\d\d?日?,? [上下午AP M]*\d\d?:\d\d(?::\d\d)?"
+_NAME = r"[^\n，。！？：:]{1,40}?"
+SENDER = re.compile(
+    rf"^(?:{_TIME} +({_NAME}) *$|({_NAME}) +\(?{_TIME}\)?$|\[{_TIME}] ({_NAME})[:：] ?)"
+)
+"""What a chat export has above or before each message."""
+_NO_MESSAGE = re.compile(
+    r"^(?:={9,}$|消息(?:记录（|分组:|对象:).*)|\[(?:图片|表情|语音|视频|文件|动画表情)]"
+)
 
 
 def lines_of(source: Source, form: str) -> Iterator[str]:
     """`form` is one of `sources.PAGES`."""
     if form == "wiki":
         return (markup.without_html(one) for one in source.lines() if not _WIKI_TAG.fullmatch(one))
+    if form == "chat":
+        source.note("read as a chat, without its senders and times; --input-format text keeps them")
+        return filter(None, (_NO_MESSAGE.sub("", SENDER.sub("", line)) for line in source.lines()))
     read = {
         "markup": markup.text_of,
         "markdown": _markdown,

@@ -12,7 +12,7 @@ from markovtext.files import FilePath
 from markovtext.parallel import batches
 
 TAGGED = ("word/tag", "word_tag", "word(tag)", "columns", "conllu")
-PAGES = ("markup", "markdown", "subtitles", "word", "wiki")
+PAGES = ("markup", "markdown", "subtitles", "word", "wiki", "chat")
 FORMATS = ("text", *TAGGED, "json", "table", "spreadsheet", "parquet", "sogou", *PAGES)
 Paths = FilePath | Iterable[FilePath]
 

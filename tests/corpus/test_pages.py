@@ -81,3 +81,34 @@ def test_subtitles_give_only_their_captions(read, name, content):
 )
 def test_a_caption_may_look_like_markup(read, caption):
     assert read("a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{caption}\n") == [caption]
+
+
+MESSAGES = ["早上好", "今天去哪里\n吃饭", "去食堂吧", "好的"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2024-05-01 09:00:0{n} {name}(1000{n})\n{text}\n\n",
+        "2024-05-01 9:00:0{n} 【群主】{name}<a{n}@example.org>\n[图片]{text}\n",
+        "2024/5/1 下午3:0{n} {name}\n{text}\n",
+        "{name} 2024-05-01 09:00:0{n}\n{text}\n\n",
+        "[2024/5/1 09:00:0{n}] {name}: {text}\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "top", ["", "消息记录（此消息记录为文本格式）\n==========\n消息对象:阿青\n"]
+)
+def test_a_chat_gives_its_messages(read, notes, form, top):
+    names = ["阿青", "小林"] * 2
+    chat = "".join(form.format(n=n, name=names[n], text=text) for n, text in enumerate(MESSAGES))
+    assert read("a.txt", top + chat) == "\n".join(MESSAGES).split()
+    assert "--input-format text" in notes[0]
+
+
+@pytest.mark.parametrize(
+    "form", ["2024-05-01 09:00:0{} 第{}天\n天气好\n", "2024-05-01 09:00:0{} 好的\n"]
+)
+def test_a_diary_or_a_log_is_no_chat(read, form):
+    text = "".join(form.format(n, n) for n in range(4))
+    assert read("a.txt", text) == text.splitlines()
