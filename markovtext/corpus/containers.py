@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -30,11 +29,11 @@ PACKED = {"docx": "word", "docm": "word", "parquet": "parquet"} | dict.fromkeys(
 """The formats that are not text, by suffix."""
 
 _SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
-_ALWAYS_REFUSED = re.compile(
+_OTHER = re.compile(  # documents and archives that are refused even by name
     r"doc|dot[xm]|xlsb|xlt[xm]|pptx?|od[tp]|wps|et|pdf|rtf|eml|mbox|msg|mht|epub|rar|7z|lz4"
 )
 _NOT_TEXT = re.compile(
-    rf"{_ALWAYS_REFUSED.pattern}|mobi|jpe?g|png|gif|bmp|svg|webp|ico|mp[34]|wav|br|db|sqlite|bin"
+    rf"{_OTHER.pattern}|mobi|jpe?g|png|gif|bmp|svg|webp|ico|mp[34]|wav|br|db|sqlite|bin"
     r"|exe|dll|lnk|ini|pyc?|pkl|np[yz]|mt|arpa|css|js"
 )
 _BINARY = re.compile(
@@ -43,6 +42,7 @@ _BINARY = re.compile(
     re.DOTALL,
 )
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?$|~\$", re.IGNORECASE)
+_CODE_PAGES = ("utf-8", "gb2312", "cp950", "gb18030")
 _DEEPEST = 4  # archives within archives
 _FIRST_LOOK = limits.ARCHIVE_BYTES // limits.ARCHIVE_RATIO
 
@@ -51,7 +51,7 @@ class Stream(NamedTuple):
     """The bytes of one file."""
 
     name: str  # as messages give it
-    data: io.BufferedReader
+    data: Any  # a binary file
     named: bool  # by the user, and not just found in a folder or an archive
 
 
@@ -82,8 +82,7 @@ def streams(
     folders = {Path(os.path.abspath(path)) for path in paths if os.path.isdir(path)}
     for path in paths:
         if path == "-":
-            stdin: Any = sys.stdin.buffer
-            yield Stream(STDIN, stdin, True)
+            yield Stream(STDIN, sys.stdin.buffer, True)
         elif _reached_from(folders, Path(os.path.abspath(path))):
             continue  # it is read with its folder, as happens with news/**
         elif os.path.isdir(path):
@@ -138,11 +137,9 @@ def blamed_on(name: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        # A password, or a method that the library lacks, is a RuntimeError.
-        cause = (
-            error if isinstance(error, RuntimeError) else f"it is damaged or cut short ({error})"
-        )
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', '') or cause}") from None
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        is_sound = isinstance(error, RuntimeError)  # it has a password, or a method that we lack
+        raise InputError(f"cannot read {name}: {error if is_sound else cause}") from None
 
 
 class _Unpacker:
@@ -160,21 +157,18 @@ class _Unpacker:
         limits.within(f"the depth of archives in {self._path}", depth, _DEEPEST, lowest=0)
         archive = head.startswith((b"PK\3\4", b"PK\5\6")) or head[257:262] == b"ustar"
         packed = suffix in PACKED or (self._keep == "packed" and named)
-        by_name = (_ALWAYS_REFUSED if named else _NOT_TEXT).fullmatch(suffix)
-        if (by_name and suffix != self._keep) or (
-            _BINARY.match(head) and not (module or archive or packed)
-        ):
+        by_name = suffix != self._keep and (_OTHER if named else _NOT_TEXT).fullmatch(suffix)
+        if by_name or (_BINARY.match(head) and not (module or archive or packed)):
             if named:
                 raise InputError(f"{name} is not a text file: save it as .txt, .csv or .jsonl")
             self._notify(f"{name}: left out, as it is not a text file")
         elif not named and _ABOUT.match(Path(name).name):
             self._notify(f"{name}: left out, as it is not part of a corpus")
         elif packed and not module:
-            file = _seekable(stream)
-            for _, data in (
-                _zip_members(file) if archive else ()
-            ):  # an Office file has the limit too
-                while self._read(name, data, 1 << 20):
+            file = _seekable(stream)  # an Office file is a zip, and has the same limit
+            for _, data in _zip_members(file) if archive else ():
+                inner = self._metered(name, data)
+                while inner.read(1 << 20):
                     pass
             file.seek(0)
             yield Stream(name, file, named)
@@ -190,19 +184,19 @@ class _Unpacker:
             yield Stream(name, stream, named)
 
     def _metered(self, name: str, source: IO[bytes]) -> io.BufferedReader:
-        return io.BufferedReader(_Reader(partial(self._read, name, source)), 1 << 18)
+        def read(size: int) -> bytes:
+            with blamed_on(name):
+                data = source.read(size)
+            self._unpacked += len(data)
+            packed = self._file.tell() if self._file.seekable() else self._unpacked
+            if self._unpacked > max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * packed):
+                raise InputError(
+                    f"{self._path} unpacks to over {limits.ARCHIVE_RATIO} times its size, which no "
+                    "real text does: if it is sound, unpack it or save it as text first"
+                )
+            return data
 
-    def _read(self, name: str, source: IO[bytes], size: int) -> bytes:
-        with blamed_on(name):
-            data = source.read(size)
-        self._unpacked += len(data)
-        packed = self._file.tell() if self._file.seekable() else self._unpacked
-        if self._unpacked > max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * packed):
-            raise InputError(
-                f"{self._path} unpacks to over {limits.ARCHIVE_RATIO} times its size, which no "
-                "real text does: if it is sound, unpack it or save it as text first"
-            )
-        return data
+        return io.BufferedReader(_Reader(read), 1 << 18)
 
 
 class _Reader(io.RawIOBase):
@@ -225,10 +219,8 @@ def _seekable(stream: io.BufferedReader) -> Any:
 
 def _decompressed(module: str, stream: IO[bytes]) -> Any:
     library = import_module(module)
-    window = (
-        {"options": {library.DecompressionParameter.window_log_max: 31}} if module == ZSTD else {}
-    )
-    file: Any = library.open(stream, **window)
+    window = {library.DecompressionParameter.window_log_max: 31} if module == ZSTD else None
+    file = library.open(stream, options=window) if window else library.open(stream)
     file._buffer.raw._trailing_error = ()  # bz2 and lzma take a damaged later stream for the end
     return file
 
@@ -240,11 +232,7 @@ def _zip_members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
     with zipfile.ZipFile(file) as archive:  # Windows writes names in its code page, unmarked
         unmarked = (one.orig_filename for one in archive.infolist() if not one.flag_bits & 0x800)
         names = "\n".join(unmarked).encode("cp437")
-    fitting = (
-        e
-        for e in ("utf-8", "gb2312", "cp950", "gb18030")
-        if "\ufffd" not in str(names, e, "replace")
-    )
+    fitting = (one for one in _CODE_PAGES if "\ufffd" not in str(names, one, "replace"))
     with zipfile.ZipFile(file, metadata_encoding=next(fitting, None)) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if not member.is_dir():

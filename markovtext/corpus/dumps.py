@@ -15,11 +15,6 @@ _NAN = re.compile(r'(?<!\\)(": ?)NaN\b')  # Python writes it, and JSON does not 
 _parse = json.JSONDecoder(strict=False).decode
 
 
-def records(source: Source, form: str) -> Iterator[Record]:
-    """`form` is "json", "parquet" or "sogou"."""
-    return {"json": _json_records, "parquet": _parquet_records, "sogou": _documents}[form](source)
-
-
 def _json_records(source: Source) -> Iterator[Record]:
     if not (head := source.head()[:20]):
         return
@@ -76,9 +71,9 @@ def _parquet_records(source: Source) -> Iterator[Record]:
         raise source.error("it needs pyarrow: install markovtext's `parquet` extra") from None
     encoding, binary = source.reading.encoding or "utf-8", set[str]()
 
-    def text(field: str, cell: Any) -> str:
+    def text(field: str, cell: str | bytes) -> str:
         try:
-            return cell.decode(encoding) if isinstance(cell, bytes) else str(cell)
+            return cell if isinstance(cell, str) else cell.decode(encoding)
         except UnicodeError:
             if field not in binary:
                 source.note(f"left out cells of {field!r} that are not {encoding}: see --encoding")
@@ -89,7 +84,8 @@ def _parquet_records(source: Source) -> Iterator[Record]:
         table = parquet.ParquetFile(source.stream.data)
         paths = [column.path for column in table.schema if column.physical_type == "BYTE_ARRAY"]
         for batch in table.iter_batches(1024, columns=paths):
-            yield from (flattened(row, text) for row in batch.to_pylist(maps_as_pydicts="lossy"))
+            for row in map(flattened, batch.to_pylist(maps_as_pydicts="lossy")):
+                yield {field: [text(field, cell) for cell in cells] for field, cells in row.items()}
 
 
 def _documents(source: Source) -> Iterator[Record]:
@@ -102,3 +98,6 @@ def _documents(source: Source) -> Iterator[Record]:
             yield flattened([{name: text} for name, text in _ELEMENT.findall(body)])
     if "<doc>" in rest:
         raise source.error("it is cut short, as its last <doc> has no </doc>")
+
+
+RECORDS = {"json": _json_records, "parquet": _parquet_records, "sogou": _documents}

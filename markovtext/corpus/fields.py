@@ -1,7 +1,7 @@
 """Which field of a news dump holds the text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -41,26 +41,21 @@ def is_prose(values: Sequence[str]) -> bool:
     return wordiness(values) >= (3 if all(map(str.isascii, values)) else 5)
 
 
-def flattened(
-    value: Any,
-    text: Callable[[str, Any], str] = lambda _, leaf: str(leaf),
-    path: str = "",
-    record: Any = None,
-) -> Record:
-    """A value of JSON as a record. Fields within fields get dotted names."""
-    found: Record = {} if record is None else record
+def flattened(value: Any, path: str = "", record: dict[str, Any] | None = None) -> dict[str, Any]:
+    """A value of JSON as a record. Fields within fields get dotted names. Bytes stay bytes."""
+    record = {} if record is None else record
     if isinstance(value, dict):
         for key, inner in value.items():
-            if isinstance(inner, str) and not path and key not in found:
-                found[key] = [inner]
+            if isinstance(inner, str) and not path and key not in record:
+                record[key] = [inner]
             else:
-                flattened(inner, text, f"{path}.{key}" if path else key, found)
+                flattened(inner, f"{path}.{key}" if path else key, record)
     elif isinstance(value, list):
         for inner in value:
-            flattened(inner, text, path, found)
+            flattened(inner, path, record)
     elif value is not None and value == value:  # NaN is how pandas writes an empty cell
-        found.setdefault(path, []).append(text(path, value))
-    return found
+        record.setdefault(path, []).append(value if isinstance(value, bytes) else str(value))
+    return record
 
 
 def texts_of(source: Source, parts: Parts, usual: str = "") -> Iterator[str]:
@@ -109,11 +104,9 @@ def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
 def _evident(values: Record) -> list[str]:
     """The fields that may be the text."""
     sizes = {field: wordiness(texts) for field, texts in values.items()}
-    if len(values) == 1:
-        return list(values)
     prose = [field for field in values if is_prose(values[field])]
     # A label, such as the name of a source, may be long, but it is repeated.
     varied = [field for field in prose if 2 * len(set(values[field])) > len(values[field])]
     named = [field for field in values if looks_like_name(field) and sizes[field]]
     longest = [field for field in values if 2 * sizes[field] > max(sizes.values())]
-    return varied or prose or named or longest
+    return varied or prose or named or longest or list(values) * (len(values) == 1)

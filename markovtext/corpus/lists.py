@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from markovtext.corpus import rime
-from markovtext.corpus.containers import PACKED
+from markovtext.corpus.containers import PACKED, blamed_on
 from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
 from markovtext.errors import Notify, ignore
 from markovtext.files import FilePath
@@ -25,6 +25,7 @@ _SURELY_A_TAG = re.compile(
     r"[a-z]|n[^\Waeiuv]|nr(?:t|fg)|v[dgin]|a[dg]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
 )
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?%?")
+_JIEBA = re.compile(r"\S*[^\s!-~，](?: \d+(?: [a-z]+)?)?")  # nearly every line of a large list
 _HANLP = re.compile(r"(?:[a-z]{1,5}\d? \d+ ?)+")  # 云原生 nz 12
 _COMMAS = re.compile(r"[^,，]*[^,，\d](?:[,，] ?(?:\d+|[A-Za-z]{1,8})){1,2}")  # 区块链,nz
 _SYLLABLES = re.compile(r"'?[a-zà-ǜ]{1,6}[1-5]?(?:[ '][a-zà-ǜ]{1,6}[1-5]?)+")
@@ -67,8 +68,8 @@ def read_blocklist(
     blocked: set[str] = set()
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
     for source in sources(paths, reading):
-        words = [row[0] for row in rime.entries(source)] if rime.is_rime(source) else []
-        for _, cells, has_header in _rows(source):
+        words = [row[0] for row in rime.entries(source)] if (coded := rime.is_rime(source)) else []
+        for _, cells, has_header in () if coded else _rows(source):
             listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
             for entry in _SEPARATOR.split(",".join(listed or cells)):
                 parts = [entry] if entry.isascii() else [entry, *entry.split()]
@@ -138,21 +139,19 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
     The columns before the one that a header calls the word are left out."""
     from markovtext.corpus import dumps, tables
 
-    form, parts = PACKED.get(source.suffix, source.suffix), list[Iterable[tuple[int, list[str]]]]()
+    form = PACKED.get(source.suffix, source.suffix)
+    parts: list[Iterable[tuple[int, list[str]]]]
     if form in ("csv", "spreadsheet"):
-        parts += [rows for _, rows in tables.tables_of(source, form.replace("csv", "table"))]
-    elif form == "parquet":
-        records = dumps.records(source, form)
-        parts.append(enumerate(_json_rows([{k: v[0] for k, v in r.items()} for r in records]), 1))
+        parts = [rows for _, rows in tables.tables_of(source, form)]
+    elif form == "parquet" or _JSON.match("\n".join(source.head()[:20])):
+        with blamed_on(source.name):
+            records = (
+                {k: v[0] for k, v in one.items()} for one in dumps.RECORDS["parquet"](source)
+            )
+            value = list(records) if form == "parquet" else json.loads("\n".join(source.lines()))
+        parts = [enumerate(_json_rows(value), 1)]
     else:
-        lines = list(source.lines())
-        if _JSON.match("\n".join(lines[:20])):
-            try:
-                parts.append(enumerate(_json_rows(json.loads("\n".join(lines))), 1))
-            except (ValueError, RecursionError) as error:
-                raise source.error(f"not valid JSON ({error})") from None
-        else:
-            parts.append(enumerate((line.split("\t") for line in lines), 1))
+        parts = [enumerate((line.split("\t") for line in source.lines()), 1)]
     for rows in parts:
         column = None
         for number, raw in rows:
@@ -180,6 +179,8 @@ def _json_rows(value: Any) -> Iterator[list[str]]:
 
 def _columns(line: str) -> list[str]:
     """Split a line with no tabs into its word, which may hold spaces, and what follows it."""
+    if _JIEBA.fullmatch(line):
+        return line.split()
     if _COMMAS.fullmatch(line):
         return re.split(r"\s*[,，]\s*", line)
     size = len(parts := line.split())

@@ -9,12 +9,12 @@ from os.path import isdir, isfile
 from markovtext import limits
 from markovtext.corpus import dumps, fields, formats, markup, pages, tables, tagged, wrapping
 from markovtext.corpus.containers import expanded
-from markovtext.corpus.fields import Parts
 from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Paths, Reading, Source, sources
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.parallel import batches
 from markovtext.text.spacing import joined
 
+_Dump = tuple[Source, str, fields.Parts]  # with its format
 _SURVEYED = 30  # files that show what a folder holds
 
 
@@ -167,11 +167,11 @@ def _documents(
                 yield source, form, pages.lines_of(source, form) if form in PAGES else None
 
 
-def _records(source: Source, expect_tags: bool | None) -> Iterator[tuple[Source, str, Parts]]:
+def _records(source: Source, expect_tags: bool | None) -> Iterator[_Dump]:
     """A file with its records, if it is a dump. A table of words and tags comes as lines."""
     form = formats.format_of(source, expect_tags)
-    if form in ("json", "parquet", "sogou"):
-        head = list(islice(records := dumps.records(source, form), 2))
+    if form in dumps.RECORDS:
+        head = list(islice(records := dumps.RECORDS[form](source), 2))
         form = "one record" if form == "json" and len(head) == 1 else form
         yield source, form, [(source, chain(head, records))]
     elif form in ("table", "spreadsheet"):
@@ -182,11 +182,7 @@ def _records(source: Source, expect_tags: bool | None) -> Iterator[tuple[Source,
             is_titled = expect_tags and any(map(tagged.titled_columns, lines[:5]))
             may_be_words = is_titled or (expect_tags is not False and not source.reading.field)
             if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
-                yield (
-                    sheet.holding("\t".join(cells) for _, cells in chain(top, rows)),
-                    "columns",
-                    [],
-                )
+                yield sheet.holding("\t".join(row) for _, row in chain(top, rows)), "columns", []
             elif lines or len(top) == HEAD:
                 parts.append((sheet, tables.records_of(sheet, chain(top, rows))))
         yield from [(parts[0][0] if len(parts) == 1 else source, form, parts)] if parts else ()

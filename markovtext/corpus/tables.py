@@ -1,26 +1,23 @@
 """Tables: their rows, from a library for each format, and the header among those."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
+from statistics import multimode
 from typing import Any
 
 from markovtext import limits
 from markovtext.corpus.fields import Record, is_figure, is_prose, looks_like_name, wordiness
 from markovtext.corpus.sources import HEAD, Source, visible
-from markovtext.corpus.workbooks import sheets_of
-
-Row = tuple[int, list[str]]  # with its line number
+from markovtext.corpus.workbooks import Row, sheets_of
 
 
 def tables_of(source: Source, form: str) -> list[tuple[Source, Iterator[Row]]]:
-    """The rows of each sheet of a "spreadsheet", or of the one "table" in a file of text."""
-    if form == "table":
-        return [(source, _delimited(source))]
-    return [(sheet, enumerate(rows, 1)) for sheet, rows in sheets_of(source)]
+    """The rows of each sheet of a "spreadsheet", or of the one table in a file of text."""
+    return sheets_of(source) if form == "spreadsheet" else [(source, _delimited(source))]
 
 
 def _delimited(source: Source) -> Iterator[Row]:
@@ -40,16 +37,15 @@ def _delimited(source: Source) -> Iterator[Row]:
 def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
     """The rows under the header. Columns with no header are named 1, 2, 3…"""
     rows = (row for row in all_rows if visible("".join(row[1])).strip())
-    sample = list(islice(rows, HEAD))
+    sample, fields = list(islice(rows, HEAD)), source.reading.fields
     if not sample:
         return
-    widths = Counter(len(cells) for _, cells in sample)
-    width = max(widths, key=lambda width: (widths[width], width))
+    width = max(multimode(len(cells) for _, cells in sample))
     names = [str(column) for column in range(1, width + 1)]
     for at, (_, cells) in enumerate(sample[:10]):
         cells = [visible(cell).strip() for cell in cells]
         lone = width > 1 and sum(map(bool, cells)) == 1
-        if len(cells) >= width and _is_header(cells, sample[at + 1 :], source.reading.fields, lone):
+        if len(cells) >= width and _is_header(cells, sample[at + 1 :], fields, lone):
             names = [cell or str(column) for column, cell in enumerate(cells, 1)]
             if at:
                 source.note(f"left out {at} row(s) above the header")
@@ -57,16 +53,11 @@ def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
             break
         if not (lone or width == 1 or len(cells) < width):
             break
-    numbered = [
-        str(column) if str(column) in source.reading.fields else title
-        for column, title in enumerate(names, 1)
-    ]
+    numbered = [str(n) if str(n) in fields else title for n, title in enumerate(names, 1)]
     for line, cells in chain(sample, rows):
         if any(map(str.strip, cells[len(names) :])):
             advice = "quote the text, or read whole lines with --input-format text"
-            raise source.error(
-                f"{len(cells)} cells in a table of {len(names)} columns; {advice}", line
-            )
+            raise source.error(f"{len(cells)} cells under {len(names)} columns; {advice}", line)
         if cells != names:  # files that were joined repeat their header
             record: dict[str, list[str]] = {}
             for title, cell in zip(numbered, cells, strict=False):
@@ -76,30 +67,16 @@ def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
 
 def _is_header(cells: list[str], below: list[Row], fields: list[str], lone: bool) -> bool:
     """`lone` says that only one cell is filled, as in a title."""
-    columns = [[row[i] for _, row in below if i < len(row)] for i in range(len(cells))]
-    filled = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell]
+    pairs = [(c, [row[i] for _, row in below if row[i:]]) for i, c in enumerate(cells) if c]
+    texts = [(cell, wordiness(column)) for cell, column in pairs if is_prose(column)]
     if any(looks_like_name(cell) or (cell in fields and not cell.isdigit()) for cell in cells):
-        return not any(_is_like(cell, column) for cell, column in filled)  # 新闻 may be a label
-    if lone or not below:
+        # 新闻 may be the label of a first record, whose text is then as long as the others.
+        return all(looks_like_name(c) or 2 * wordiness([c]) <= max(usual, 8) for c, usual in texts)
+    is_data = any(is_figure(cell) or len(cell) > 30 or cell in column for cell, column in pairs)
+    if lone or is_data or (len(cells) == 1 and not cells[0].isascii()):
         return False
-    if any(is_figure(cell) or len(cell) > 30 or cell in column for cell, column in filled):
-        return False
-    if len(cells) == 1 and not cells[0].isascii():  # as likely a short first line as a name
-        return False
-    return any(_is_name_of(cell, column) for cell, column in filled)
-
-
-def _is_like(cell: str, column: list[str]) -> bool:
-    """Whether a cell reads as one more text of its column."""
-    as_long = is_prose(column) and 2 * wordiness([cell]) > wordiness(column)
-    return is_prose([cell]) and not looks_like_name(cell) and (as_long or len(cell) > 12)
-
-
-def _is_name_of(cell: str, column: list[str]) -> bool:
-    """Whether a cell is a word above figures, or far shorter than the texts below it."""
-    if any(column) and not wordiness(column):
-        return all(map(is_figure, column))
-    return is_prose(column) and 3 * wordiness([cell]) < wordiness(column)
+    above_figures = any(any(column) and all(map(is_figure, column)) for _, column in pairs)
+    return above_figures or any(3 * wordiness([cell]) < usual for cell, usual in texts)
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:

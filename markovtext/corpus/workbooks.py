@@ -8,17 +8,18 @@ from markovtext import limits
 from markovtext.corpus.containers import blamed_on
 from markovtext.corpus.sources import Source
 
+Row = tuple[int, list[str]]  # with its line number
 _EXCEL_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*><(?!/)')  # one that is not empty
 _OPEN_ELEMENT = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)\b(?!-)([^>]*)>")
 
 
-def sheets_of(source: Source) -> list[tuple[Source, Iterator[list[str]]]]:
+def sheets_of(source: Source) -> list[tuple[Source, Iterator[Row]]]:
     """Each sheet under a name of its own, and its rows."""
     from zipfile import ZipFile, is_zipfile
 
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    file, found = source.stream.data, list[tuple[Source, Iterator[list[str]]]]()
+    file, found = source.stream.data, list[tuple[Source, Iterator[Row]]]()
     with blamed_on(source.name):
         for part in (package := ZipFile(file)).namelist() if is_zipfile(file) else ():
             if re.fullmatch(r"content\.xml|xl/worksheets/[^/]*\.xml", part):
@@ -30,7 +31,7 @@ def sheets_of(source: Source) -> list[tuple[Source, Iterator[list[str]]]]:
             sheet = source.part(f"sheet {one.name}") if sheets[1:] else source
             if one.visible == SheetVisibleEnum.Visible:
                 rows = book.get_sheet_by_name(one.name, load_merged_cells=False).iter_rows()
-                found.append((sheet, map(_texts, rows)))
+                found.append((sheet, enumerate(map(_texts, rows), 1)))
             else:
                 sheet.note("left out, as it is hidden")
     return found
