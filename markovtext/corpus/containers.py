@@ -137,9 +137,10 @@ def blamed_on(name: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        said = " ".join(str(error).split())
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({said})"
         is_sound = isinstance(error, RuntimeError)  # it has a password, or a method that we lack
-        raise InputError(f"cannot read {name}: {error if is_sound else cause}") from None
+        raise InputError(f"cannot read {name}: {said if is_sound else cause}") from None
 
 
 class _Unpacker:

@@ -153,13 +153,14 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
     else:
         parts = [enumerate((line.split("\t") for line in source.lines()), 1)]
     for rows in parts:
+        body = [(n, [visible(cell).strip().strip(_QUOTES) for cell in raw]) for n, raw in rows]
         column = None
-        for number, raw in rows:
-            cells = [visible(cell).strip().strip(_QUOTES) for cell in raw]
-            if number == 1 and form in ("csv", "tsv", "spreadsheet"):
-                column = next((i for i, c in enumerate(cells) if c.casefold() in _HEADERS), None)
-                if column is not None:
-                    continue
+        for at, (_, cells) in enumerate(body[:6] if form in ("csv", "tsv", "spreadsheet") else ()):
+            titled = [i for i, cell in enumerate(cells) if cell.casefold() in _HEADERS]
+            if titled and (not at or sum(map(bool, cells)) > 1):  # any title above it goes too
+                column, body = titled[0], body[at + 1 :]
+                break
+        for number, cells in body:
             if (cells := list(filter(None, cells[column:]))) and not re.match("#+( |$)", cells[0]):
                 yield number, cells, column is not None
 

@@ -8,7 +8,7 @@ from markovtext.corpus.containers import blamed_on
 from markovtext.corpus.sources import Source
 
 _WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
-_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(?:(?:[\w-]+:|[ #]|- ).*\n|\n)*?---\n", re.ASCII)
+_FRONT_MATTER = re.compile(r"\A--- *\n[\w-]+:.*\n(?:(?:[\w-]+:|[ #]|- ).*\n|\n)*?--- *\n", re.ASCII)
 # A cue's times, with its number or name above them; and WebVTT's blocks that are no cues.
 _NO_CAPTION = re.compile(
     r"(?m)(?:(?<=\n\n).+\n|^ *\d+ *\n)?^[\d :.,]*:[\d :.,]*-->.*"

@@ -182,7 +182,8 @@ def _records(source: Source, expect_tags: bool | None) -> Iterator[_Dump]:
             is_titled = expect_tags and any(map(tagged.titled_columns, lines[:5]))
             may_be_words = is_titled or (expect_tags is not False and not source.reading.field)
             if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
-                yield sheet.holding("\t".join(row) for _, row in chain(top, rows)), "columns", []
+                tidy = ("\t".join(" ".join(c.split()) for c in row) for _, row in chain(top, rows))
+                yield sheet.holding(tidy), "columns", []
             elif lines or len(top) == HEAD:
                 parts.append((sheet, tables.records_of(sheet, chain(top, rows))))
         yield from [(parts[0][0] if len(parts) == 1 else source, form, parts)] if parts else ()

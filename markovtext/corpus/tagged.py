@@ -124,16 +124,16 @@ def _columns(source: Source, lines: Lines) -> Tokens:
             raise source.error(f"no column is {field!r}: give the number of the tag's column")
         tag = titles.index(field) if field in titles else int(field) - 1
     is_placed = all(map(_PLACED.fullmatch, words)) and not "".join(words).isascii()
-    width, sentence = mode(map(len, rows or [[]])), ""
+    width, sentence = mode(map(len, rows or [[]])), 0
     for number, line in chain(head, lines):
         size = len(cells := cells_of(line, keep_empty=bool(header)))
         cells += [""] * (len(titles) + tag + 1)
-        if not line.strip() or line == header:
-            yield None
-        elif "line" in titles:  # as `tag --format csv` writes it, with a number for each sentence
-            if sentence != (sentence := cells[titles.index("line")] or sentence):
+        if "line" in titles:  # as `tag --format csv` writes it, with a number for each sentence
+            own, cells[word] = cells[titles.index("line")], unmarked(cells[word])
+            if own.isdecimal() and sentence != (sentence := int(own)):
                 yield None
-            cells[word] = unmarked(cells[word])
+        elif not line.strip() or line == header:
+            yield None
         is_comment = line.startswith("#") and "\t" not in line and (size != width or "=" in cells)
         if is_comment or line == header or (size < width and _BLANK_WORD.match(line)):
             continue

@@ -335,7 +335,14 @@ def test_block_lists(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", ["赌博,诈骗", "赌博\t诈骗", "赌博,3\n诈骗,5", "id,word,tag\n1,赌博,v\n2,诈骗,v"]
+    "content",
+    [
+        "赌博,诈骗",
+        "赌博\t诈骗",
+        "赌博,3\n诈骗,5",
+        "id,word,tag\n1,赌博,v\n2,诈骗,v",
+        "一览表,\nid,word\n1,赌博\n2,诈骗",
+    ],
 )
 def test_block_lists_from_a_spreadsheet(tmp_path, content):
     assert read_blocklist(written(tmp_path, "b.csv", content)) == {"赌博", "诈骗"}

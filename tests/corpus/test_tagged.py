@@ -36,7 +36,7 @@ def test_the_csv_of_tag_trains_as_its_text_does(cli, small_models, file, name, e
     assert list(read_tagged(file(name, saved_as(rows, name)))) == expected
 
     # A word is cut in two on a new row, and the corrected tags go in a column of their own.
-    rows[1:2] = [["1", "今", "t"], ["", "年", "q"]]
+    rows[1:2] = [["１", "今", "t"], ["", "", ""], ["", "年", "q"]]
     rows = [[row[2] if n else "Mine", "", *row] for n, row in enumerate(rows)]
     expected[0][:1] = [("今", "t"), ("年", "q")]
     assert list(read_tagged(file(name, saved_as(rows, name)), field="mine")) == expected
