@@ -1,6 +1,7 @@
 """HTML and XML as lines of text."""
 
 import re
+from functools import cache
 from html import unescape
 from typing import Any
 
@@ -16,12 +17,8 @@ _UNSEEN = re.compile(f"{CODE}|r[pt]")
 _FEED_TEXT = re.compile(r"\b(?:title|description|encoded|summary|content)$")
 # In a field, <s> and a<b stay text: only one of these makes it HTML.
 _HTML = re.compile(r"(?i)<(?:!--|/(?!s>)[a-z]+\d?>|(?:[abip]|w?br|div|li|hr|span|font|img)[\s/>])")
-# A parser would take all that follows for part of a tag, a comment or a script that never ends.
-_NO_TAG = re.compile(
-    r"<(?=/?[a-z][\t-;?-~]*+(?![=>])|!--(?!.*?-->)"
-    rf"|({CODE}|title|textarea|plaintext)\b(?![^>]*/>|.*?</\1))",
-    re.IGNORECASE | re.DOTALL | re.ASCII,
-)
+_NO_TAG = re.compile(r"<(?=/?[A-Za-z][\t-;?-~]*+(?![=>]))")  # as in a<b则
+_OPENER = re.compile(rf"(?i)<(!--|(?:{CODE}|title|textarea|plaintext)\b(?![^<>]*/>))")
 _DOCTYPE = re.compile(r"<!DOCTYPE[^>[]*(?:\[.*?]\s*)?>", re.DOTALL)
 _CDATA = r"(?s)(<!\[CDATA\[.*?]]>)"
 _CONTROL = re.compile(r"[\0-\b\v-\x1f]")
@@ -66,6 +63,9 @@ def of_html(text: str, wrapped: bool = False) -> str:
     from lxml import etree
 
     text = re.sub(r"<!\[CDATA\[|]]>", "", _DOCTYPE.sub("", _CONTROL.sub(" ", text)))
+    # The parser would take all that follows for part of a tag, comment or script that never ends.
+    last = cache(lambda name: text.lower().rfind("-->" if name == "!--" else f"</{name}"))
+    text = _OPENER.sub(lambda m: m[0] if m.end() <= last(m[1].lower()) else f"&lt;{m[1]}", text)
     parser = etree.HTMLParser(target=_Page(wrapped), encoding="utf-8", huge_tree=True)
     whole = etree.fromstring(_NO_TAG.sub("&lt;", text + " ").encode("utf-8", "ignore"), parser)
     whole = re.sub(r"(?<=[^\0-\x7f])\n[ \t]*(?=[^\0-\x7f])", "", whole).replace("\n", " ")
