@@ -2,8 +2,9 @@
 
 from functools import partial
 
+import pandas as pd
 import pytest
-from samples import NEWS, TAGGED
+from samples import NEWS, TAGGED, saved
 
 from markovtext import InputError, NgramModel, Tagger, collocations, discover
 
@@ -52,6 +53,14 @@ def test_among_the_texts_of_a_batch(models, bad):
     for call in tagger.evaluate, Tagger.train, partial(collocations, "我"):
         refused(call, [*TAGGED, bad])
         refused(call, [*TAGGED, [(bad, "n")]])
+
+
+def test_a_table_is_no_batch_and_a_sentence_may_be_an_iterator(models):
+    refused(NgramModel.train, pd.DataFrame({"正文": NEWS}))
+    words = [[word for word, _ in sentence] for sentence in TAGGED]
+    assert saved(NgramModel.train(map(iter, words))) == saved(NgramModel.train(words))
+    assert saved(Tagger.train(map(iter, TAGGED))) == saved(Tagger.train(TAGGED))
+    assert models[0].probability("发展", iter(["经济"])) == models[0].probability("发展", "经济")
 
 
 def test_a_count_below_zero(models):

@@ -17,7 +17,8 @@ def text(given: object) -> str:
 
 
 def words(given: Any) -> Any:
-    """A string, or a collection of them."""
+    """A string, or a collection of them. An iterator comes back as a list."""
+    given = list(given) if isinstance(given, Iterator) else given
     try:
         if not isinstance(given, str):
             "".join(given)
@@ -28,11 +29,11 @@ def words(given: Any) -> Any:
 
 def tagged(given: Any) -> Sequence[tuple[str, str]]:
     """Words with their tags."""
+    sentence: Sequence[tuple[str, str]] = list(given) if isinstance(given, Iterator) else given
     try:
-        "".join(map(itemgetter(0), given))
+        "".join(map(itemgetter(0), sentence))
     except (TypeError, LookupError):
         raise _needed("a sequence of (word, tag) pairs", given) from None
-    sentence: Sequence[tuple[str, str]] = given
     return sentence
 
 
@@ -40,6 +41,8 @@ def each(check: Callable[[Any], T], batch: object) -> Iterator[T]:
     """The items of a batch, checked as they are taken. A string is a batch of one."""
     if not isinstance(batch, Iterable):
         raise _needed("a collection", batch)
+    if hasattr(batch, "columns"):  # pandas would give their names
+        raise InputError("one column of the table is needed, not all of it")
     return map(check, [batch] if isinstance(batch, str) else batch)
 
 
