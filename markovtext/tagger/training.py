@@ -119,10 +119,11 @@ def _check_tag_set(base: Counts, added: Counts) -> None:
             "these words have no tags, and the base has: tag them, or train without --base"
         )
     is_new = np.isin(added.tags, new)[added.pairs[:, 1]]
-    if 2 * len(new) > len(added.tags) and np.average(is_new, weights=added.by_pair()) > 0.5:
+    if 2 * len(new) > max(len(added.tags), 2) and np.average(is_new, weights=added.by_pair()) > 0.5:
+        usual = [base.tags[i] for i in np.argsort(-np.bincount(base.pairs[:, 1]))[:8]]
         raise InputError(
             f"the corpus has another tag set ({' '.join(new[:8])}) than the base "
-            f"({' '.join(base.tags[:8])}): use the base's tags, or train without --base"
+            f"({' '.join(usual)} …): use the base's tags, or train without --base"
         )
 
 

@@ -134,6 +134,7 @@ def test_a_base_grows_into_the_tagger_of_all_the_sentences(tagger):
         ("我/PN 爱/VV 北京/NR 的/u", r"another tag set (NR PN VV)"),
         ("我/r 买/v 云雀/BRAND 手环/PRODUCT", None),
         ("云雀/BRAND 青禾/BRAND 上市/v", None),
+        ("阿司匹林/drug 布洛芬/drug", None),
     ],
 )
 def test_a_base_takes_a_few_new_tags_but_no_other_tag_set(cli, small_models, corpus, cause):
