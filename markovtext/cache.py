@@ -24,7 +24,7 @@ _RECIPES = {
     "general-ngram": _SOUNDS,
     "general-tagger": [*_TAGGER, "ngram/*.py"],
 }
-_VERSIONED = re.compile(r"(\w+-\w+)-\d+\.\d+\.\d[\w.]*(?:-[0-9a-f]{8})?\.mt")
+_VERSIONED = re.compile(r"(\w+-\w+)-(\d+\.\d+\.\d+)[\w.]*(?:-[0-9a-f]{8})?\.mt")
 
 
 def folder() -> Path:
@@ -69,12 +69,20 @@ def cached(
             notify(problem)
             return model
     _remove_outdated(name.partition("-")[0])
-    return store.load(path, mapped=True) if mapped else model
+    with suppress(MarkovTextError):  # another installation may have removed it already
+        return store.load(path, mapped=True) if mapped else model
+    return model
 
 
 def _remove_outdated(family: str) -> None:
+    """A newer release's stay, or two installations would keep removing each other's."""
     for path in folder().glob(f"{family}-*.mt"):
         match = _VERSIONED.fullmatch(path.name)
-        if match and match[1] in _RECIPES and path != path_of(match[1]):
+        is_ours = match and match[1] in _RECIPES and _release(match[2]) <= _release(__version__)
+        if match and is_ours and path != path_of(match[1]):
             with suppress(OSError):  # Windows keeps a file that is in use
                 path.unlink()
+
+
+def _release(version: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", version)[:3]))

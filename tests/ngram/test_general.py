@@ -119,7 +119,8 @@ def test_an_upgrade_converts_the_kept_archives_and_clears_what_is_outdated(serve
         ".download-a/half",
         "general-archives/tmpab",
     ]
-    for name in *litter, "general-ngram-mine.mt":
+    others = {"general-ngram-mine.mt", "general-ngram-10.0.0-0123abcd.mt"}
+    for name in *litter, *others:
         (cache.folder() / name).parent.mkdir(exist_ok=True)
         (cache.folder() / name).touch()
     monkeypatch.setattr(cache, "__version__", "9.0.0")
@@ -128,7 +129,7 @@ def test_an_upgrade_converts_the_kept_archives_and_clears_what_is_outdated(serve
     assert in_cache() == {
         FIRST,
         SECOND,
-        "general-ngram-mine.mt",
+        *others,
         cache.path_of("general-ngram").name,
     }
 
