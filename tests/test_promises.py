@@ -49,6 +49,13 @@ def test_a_base_that_is_also_the_output_is_not_mapped(cli, monkeypatch):
         "138 1234 5678",
         "010-12345678",
         "11010119900307123X",
+        "010)6655 7788",
+        "138.1234.5678",
+        "138—1234—5678",
+        "415) 555-2671",
+        "zhangsan@公司.cn",
+        "@qq.com",
+        "t.cn/A6abcd",
         "zhang@example.com",
     ],
 )
@@ -58,7 +65,8 @@ def test_training_drops_what_identifies_a_person(secret, tokenizer):
         NgramModel.train([f"电话{s}找他，1998-2008年"], tokenizer=tokenizer) for s in (secret, " ")
     )
     assert saved(with_secret) == saved(without)
-    assert "1998" in "".join(with_secret.tokenize("1998-2008年")[0])
+    assert saved(NgramModel.train(["在2018 2019 2020年"])) != saved(NgramModel.train(["在 年"]))
+    assert with_secret.score("1998-2008").unknown == 0
 
 
 @pytest.mark.parametrize(
@@ -70,6 +78,7 @@ def test_training_drops_what_identifies_a_person(secret, tokenizer):
         ("138 1234 5678", "159 9999 0001"),
         ("1 3 8 1 2 3 4 5 6 7 8", "1 5 9 9 9 9 9 0 0 0 1"),
         ("zhang@example.com", "liwei@another.org"),
+        ("张三@qq.com", "张三@yy.org"),
         ("zhang @ example . com", "liwei @ another . org"),
         ("https://a.cn/u/zhang", "https://b.hk/v/liwei"),
     ],

@@ -37,10 +37,18 @@ URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}", re.ASCII | re.IGNORECASE
 _DOMAIN_END = re.compile(r"\.(?:com|cn|org|net|edu|gov|io)\b", re.ASCII)
 _DOMAIN = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}(?:/{_PATH})?", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII)
-_THREE_DIGITS = re.compile("[0-9][0-9]{2}[-0-9 ][-0-9 ][-0-9 ]")
+# Where the name before @ is Chinese, nothing shows where it begins, so only the rest is taken.
+_ANY_EMAIL = re.compile(
+    r"(?:(?<![\w.+\-])[\w.+\-]++)?@(?:[\w\-]++(?:\.[\w\-]++)+|[一-鿿]{1,12}+\.(?:com|cn|中国))",
+    re.ASCII,
+)
+_SHORT_LINK = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}/{_PATH}", re.ASCII)
+_THREE_DIGITS = re.compile("[0-9][0-9]{2}[-0-9 .)—–]{3}")
 _LONG_NUMBER = re.compile(
     r"[0-9](?<![0-9]{2})(?:(?:[0-9]*+[-.][0-9])?[0-9]{6,}+(?:[Xx](?![A-Za-z]))?"
-    r"|[0-9]{2,3}+(?:[- ][0-9]{3,4}+){2,}+(?![0-9]))"  # written in groups: 138-1234-5678
+    # Or it is written in groups, as 138-1234-5678 is, and is no list of decimals or years.
+    r"|(?<![0-9]\..)(?![09][0-9]{2}[- ](?:19|20)[0-9]{2}[- ](?:19|20))"
+    r"[0-9]{2,3}+(?:(?:\) ?|[-. —–])[0-9]{3,4}+){2,}+(?![0-9]))"
 )
 SURE_SENTENCE_END = re.compile(r"\n|[。！？](?=\w)|(?<=[a-z]{5})[.!?] (?=[A-Z])")
 _PAUSE = re.compile(r"\s|[，；、](?=[^\W\d])")
@@ -81,7 +89,8 @@ def addresses(text: Plain) -> list[tuple[int, int]]:
         match.span()
         for pattern, possible in (
             (URL, _may_have_url(text.text)),
-            (_EMAIL, "@" in text.text),
+            (_ANY_EMAIL, "@" in text.text),
+            (_SHORT_LINK, "/" in text.text and _DOMAIN_END.search(text.text)),
             (_LONG_NUMBER, _THREE_DIGITS.search(text.text)),
         )
         if possible
