@@ -7,7 +7,7 @@ from statistics import median
 
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
-from markovtext.corpus.pages import SENDER
+from markovtext.corpus.pages import ACCOUNT, senders
 from markovtext.corpus.sources import Source
 from markovtext.corpus.tagged import cells_of, columns_of, is_heading, titled_columns
 
@@ -51,7 +51,7 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
         return "wiki"
     if by_suffix := _BY_SUFFIX.get(source.suffix) or (_JSON.match(start) and "json"):
         return by_suffix
-    if _is_chat(head):
+    if not (reading.field or source.suffix in ("csv", "tsv")) and _is_chat(head):
         return "chat"
     found = None
     if expect_tags is not False and source.suffix != "csv":
@@ -111,12 +111,12 @@ def is_cut(head: list[str]) -> bool:
 
 
 def _is_chat(head: list[str]) -> bool:
-    """In a log or a diary, what follows each time is the text, and no name that comes again."""
-    senders = list(filter(None, map(SENDER.match, head)))
-    names = {match[match.lastindex or 0] for match in senders}
-    messages = len(head) - sum(match[0] == match.string for match in senders)
-    are_names = len(names) < len(senders) or all(name[-1] in ")>" for name in names)
-    return are_names and len(head) / 10 < len(senders) < 1.5 * messages
+    """In a log, a diary or a list of headlines, what stands by each time is the text: it does not
+    keep coming again as a name does, or has no other text after it."""
+    sender, names = senders(head)
+    messages = re.sub(sender, "", "\n".join(head)).split("\n")
+    are_names = len(set(names)) <= 0.7 * len(names) or sender.endswith(ACCOUNT)
+    return are_names and len(head) / 10 < len(names) <= 1.2 * sum(map(bool, messages))
 
 
 def _are_short(words: Sequence[str]) -> bool:

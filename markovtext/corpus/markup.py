@@ -12,13 +12,19 @@ _INLINE = re.compile(
     rf"{_STYLES}|[aqs]|abbr|acronym|bd[io]|big|cite|code|data|del|dfn|img|ins|kbd|label|mark|nobr"
     r"|r[bpt]|ruby|samp|small|strike|su[bp]|time|tt|var|wbr|.*[:-].*"
 )
-CODE = "script|style|template|noscript|iframe"
-_UNSEEN = re.compile(f"{CODE}|r[pt]")
+_CODE = "script|style|template|noscript|iframe"
+RAW = f"{_CODE}|title|textarea|xmp|plaintext"  # the elements that hide or hold all up to their end
+_UNSEEN = re.compile(
+    rf"(?is)<!--.*?-->|<({_CODE})\b(?![^<>]*/>).*?</\1[^<>]*>?"
+    rf"|<r[pt]\b[^<>]*>(?:[^<]|</?(?:{_STYLES})\b[^<>]*>)*+"
+)
 _FEED_TEXT = re.compile(r"\b(?:title|description|encoded|summary|content)$")
 # In a field, <s> and a<b stay text: only one of these makes it HTML.
-_HTML = re.compile(r"(?i)<(?:!--|/(?!s>)[a-z]+\d?>|(?:[abip]|w?br|div|li|hr|span|font|img)[\s/>])")
-_NO_TAG = re.compile(r"<(?=/?[A-Za-z][\t-;?-~]*+(?![=>]))")  # as in a<b则
-_OPENER = re.compile(rf"(?i)<(!--|(?:{CODE}|title|textarea|plaintext)\b(?![^<>]*/>))")
+_HTML = re.compile(
+    rf"(?i)<(?:!--|/(?!s>|{_CODE})[a-z]+\d?>|(?:{_STYLES}|[ap]|w?br|div|li|h[1-6r]|t[rd]|img)[\s/>])"
+)
+_NO_TAG = re.compile(r'<(?=/?[A-Za-z](?:[\t-;?-~]*+(?![=>])|[^<>]*="[^"]*+\Z))')  # as in a<b则
+_OPENER = re.compile(rf"(?i)<(!--|(?:{RAW})\b(?![^<>]*/>))")
 _DOCTYPE = re.compile(r"<!DOCTYPE[^>[]*(?:\[.*?]\s*)?>", re.DOTALL)
 _CDATA = r"(?s)(<!\[CDATA\[.*?]]>)"
 _CONTROL = re.compile(r"[\0-\b\v-\x1f]")
@@ -39,20 +45,18 @@ class _Page(list[str]):
     """Takes the parser's events. Its tree would leave out what is deep, or comes after </html>."""
 
     def __init__(self, wrapped: bool) -> None:
-        self._open = [(True, wrapped)]  # for each element: is it seen? is a line end a space?
+        self._verbatim = int(not wrapped)  # above 0, a line end counts
 
     def start(self, tag: str, _: Any) -> None:
-        seen, wrapped = self._open[-1]
-        self._open.append((seen and not _UNSEEN.fullmatch(tag), wrapped and tag != "pre"))
-        self.data("" if _INLINE.fullmatch(tag) else _BREAK)
+        self._verbatim += tag == "pre"
+        self.append("" if _INLINE.fullmatch(tag) else _BREAK)
 
     def end(self, tag: str) -> None:
-        self.data("" if _INLINE.fullmatch(tag) else _BREAK)
-        self._open.pop()
+        self._verbatim -= tag == "pre"
+        self.append("" if _INLINE.fullmatch(tag) else _BREAK)
 
     def data(self, text: str) -> None:
-        seen, wrapped = self._open[-1]
-        self.append(seen * (text if wrapped else text.replace("\n", _BREAK)))
+        self.append(text.replace("\n", _BREAK) if self._verbatim else text)
 
     def close(self) -> str:
         return _CONTROL.sub(" ", "".join(self))
@@ -67,7 +71,8 @@ def of_html(text: str, wrapped: bool = False) -> str:
     last = cache(lambda name: text.lower().rfind("-->" if name == "!--" else f"</{name}"))
     text = _OPENER.sub(lambda m: m[0] if m.end() <= last(m[1].lower()) else f"&lt;{m[1]}", text)
     parser = etree.HTMLParser(target=_Page(wrapped), encoding="utf-8", huge_tree=True)
-    whole = etree.fromstring(_NO_TAG.sub("&lt;", text + " ").encode("utf-8", "ignore"), parser)
+    text = _NO_TAG.sub("&lt;", _UNSEEN.sub("", text) + " ")
+    whole = etree.fromstring(text.encode("utf-8", "ignore"), parser)
     whole = re.sub(r"(?<=[^\0-\x7f])\n[ \t]*(?=[^\0-\x7f])", "", whole).replace("\n", " ")
     return "\n".join(filter(None, map(str.strip, whole.split(_BREAK))))
 
@@ -94,6 +99,8 @@ def text_of(source: Source) -> str:
             return of_html(text, wrapped=True)
         advice = "mend it, or read it as HTML with --skip-damaged"
         raise source.error(f"not well-formed XML ({error.msg}); {advice}") from None
+    if root.xpath("//@*[contains(., '。') or contains(., '，')]"):
+        source.note("left out the text in attributes")
     entries = [*root.iterfind(".//{*}channel/{*}item"), *root.iterfind(".//{*}feed/{*}entry")]
     parts = [part for entry in entries for part in entry if _FEED_TEXT.search(part.tag)]
     whole = _BREAK.join(map(_xml_text, parts or [root]))
@@ -103,7 +110,8 @@ def text_of(source: Source) -> str:
 def _xml_text(element: Any) -> str:
     """An element has a line of its own, unless it is a style or stands in running text."""
     pieces = [element.text or ""]
-    is_running = any(text.strip() for text in [*pieces, *(child.tail or "" for child in element)])
+    is_running = any((one.tail or "").strip() for one in element)
+    is_running |= len(element) == 1 and bool(pieces[0].strip())
     for child in element:
         name = child.tag.rpartition("}")[2].lower()
         is_inline = name not in ("p", "br", "div") if is_running else name in _STYLES.split("|")

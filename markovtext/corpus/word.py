@@ -7,6 +7,7 @@ from markovtext.corpus.sources import Source
 
 _PARTS = ("document", "footnotes", "endnotes", "header", "footer", "diagrams/data")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_OFF = {"0", "false", "off"}
 _RUBY_FIELD = re.compile(r"\\o\\a\w\(\\s\\up ?\d+\(.*?\),(.*)\)")  # as WPS writes it
 
 
@@ -19,7 +20,7 @@ def text_of(source: Source) -> str:
     with ZipFile(source.stream.data) as package:
         names = sorted(package.namelist())
         parts = [name for p in _PARTS for name in names if re.fullmatch(rf"word/{p}\d*\.xml", name)]
-        if not parts:
+        if not "".join(parts).startswith("word/document"):
             raise source.error("it is no Word file, as it has no word/document.xml")
         if "word/comments.xml" in names and b":t>" in package.read("word/comments.xml"):
             source.note("left out the comments")
@@ -47,7 +48,7 @@ class _Part(list[str]):
             self._paragraphs[-1][0] = ""  # its mark is deleted, so it runs on into the next
         elif name in ("del", "moveFrom", "rt") or (name == "Fallback" and self._has_choice):
             self._hidden_from = len(self._path)
-        elif name == "vanish" and above == "r" and not {"0", "false"} & {*attributes.values()}:
+        elif name == "vanish" and above == "r" and not _OFF & {*attributes.values()}:
             self._hidden_from = len(self._path) - 2
         elif name in _CHARACTERS and parent == "r":
             self._paragraphs[-1].append(_CHARACTERS[name])
@@ -56,8 +57,10 @@ class _Part(list[str]):
         elif name == "fldChar":
             self._paragraphs[-1] += _RUBY_FIELD.findall(self._field)
             self._field = ""
-        elif name == "altChunk":
-            raise self._source.error("it embeds another file: open it in Word, and save it again")
+        elif name == "altChunk" and not self._source.reading.skip_damaged:
+            raise self._source.error(
+                "it embeds another file: save it again in Word, or --skip-damaged"
+            )
 
     def data(self, text: str) -> None:
         if self._path[-1] == "t" and not self._hidden_from:

@@ -30,9 +30,13 @@ DTD = '<?xml version="1.0"?>\n<!DOCTYPE a [\n<!ELEMENT a (b*)>\n<!ENTITY co "公
             ["写一个 <script> 标签", "和 <!-- 注释"],
         ),
         ("<p title='a<b'>甲<script>a<b</script>乙</p><!-- 注释 -->", ["甲乙"]),
+        ("<p>甲</p><noscript><div>请启用</noscript><p>乙</p>", ["甲", "乙"]),
+        ("<p><ruby><rb>汉<rt>han<rb>字<rt><b>zi</b></ruby></p>", ["汉字"]),
+        ('<p>甲<a href="x>乙</a></p><p>丙</p>', ['甲<a href="x>乙', "丙"]),
+        ("<h1>甲<em>乙", ["甲乙"]),
         ("<pre><code>一\n二</code></pre>", ["一", "二"]),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_html_in_a_page_or_in_a_field(read, html, expected):
     assert read("a.html", html) == read("a.jsonl", json.dumps({"text": html})) == expected
@@ -59,6 +63,11 @@ def test_no_soup_of_tags_loses_a_character(pieces):
         ("<a><s>我在<地名>北京</地名>工作</s><s>很\b好</s></a>", ["我在北京工作", "很 好"]),
         ("<a><题>标题</题><p>一<br/>二</p><template>三</template></a>", ["标题", "一", "二", "三"]),
         ('<?xml version="1.0"?><a>一</a>\n<?xml version="1.0"?><a>二</a>', ["一", "二"]),
+        ("<d>前言<题>标题</题><人>张三</人></d>", ["前言", "标题", "张三"]),
+        (
+            "<p>以 &lt;script&gt; 开头，以 &lt;/script&gt; 结束</p>",
+            ["以 <script> 开头，以 </script> 结束"],
+        ),
         ("<d><c>一<br>若a<b则对</c></x><c>二</c></d>", ["一", "若a<b则对", "二"]),
         (
             '<feed xmlns="a"><title>站</title><entry><id>1</id><content type="xhtml">'
@@ -66,7 +75,7 @@ def test_no_soup_of_tags_loses_a_character(pieces):
             ["一二"],
         ),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_xml(read, xml, expected):
     assert read("a.xml", xml) == expected
@@ -78,6 +87,11 @@ def test_broken_xml_is_an_error_that_says_where(read, line):
     with pytest.raises(InputError, match=r"a\.xml: not well-formed XML .*line 7.*--skip-damaged"):
         read("a.xml", xml)
     assert "".join(read("a.xml", xml, skip_damaged=True))[-1] == "三"
+
+
+def test_text_in_attributes_is_reported(read, notes):
+    assert read("a.xml", '<d><s>一</s><row text="一整句话。"/></d>') == ["一"]
+    assert notes[0].endswith("left out the text in attributes")
 
 
 def test_an_entity_cannot_bring_in_a_file(read, file):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from markovtext import InputError
+
 
 @pytest.mark.parametrize(
     ("markdown", "expected"),
@@ -14,12 +16,14 @@ import pytest
         ("--- \ntitle: 题\ntags:\n  - 甲\n--- \n正文", ["正文"]),
         ("".join(f"{'  ' * n}- 第{n}层\n" for n in range(30)), [f"第{n}层" for n in range(30)]),
         (">" * 25 + " 引文", ["引文"]),
-        ("正文\n\n[^1]: 这是脚注", None),
+        ("正文[^1]\n\n[^1]: 见第3.2节", ["正文", "见第3.2节"]),
+        ("[张三]: 今天/明天\n\n条件概率 P(B|A)\n\n用 <title> 开头\n\n用 </title> 结尾", None),
+        ("---\n# 注\n标签: 乙\ntitle: 甲\n---\n正文", ["正文"]),
         ("[正文][1]和[链接](https://a.cn/页)\n\n[1]: https://a.cn", ["正文和链接"]),
         ("| 甲 | 乙 |\n|---|:-:|\n| 一 | 二 | 三 |", ["甲", "乙", "一", "二", "三"]),
         ("他<ruby>读<rt>dú</rt></ruby>了<kbd>书</kbd>", ["他读了书"]),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_markdown(read, markdown, expected):
     assert read("a.md", markdown) == (expected or markdown.split("\n\n"))
@@ -58,13 +62,12 @@ SRT = """1
 00:00:01,000 --> 00:00:02,000
 {\\an8}<font color="red">你好&</font>
 2
-0:0:3.0-->0:0:4.0
-再见
+0:0:3.0->0:0:4.0
+{y:i}再见
 
 2024
 """
 ASS = """[Script Info]
-[V4+ Styles]
 [Events]
 Comment: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,注释 --> 甲
 Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\\b1}你好&\\N再见\\N2024
@@ -93,6 +96,10 @@ MESSAGES = ["早上好", "今天去哪里\n吃饭", "去食堂吧", "好的"]
         "2024-05-01 9:00:0{n} 【群主】{name}<a{n}@example.org>\n[图片]{text}\n",
         "2024/5/1 下午3:0{n} {name}\n{text}\n",
         "{name} 2024-05-01 09:00:0{n}\n{text}\n\n",
+        "2024-05-01 09:00:0{n} {name}：加油！(1000{n})\n{text}\n",
+        "{name} (2024-05-01 09:00:0{n}):{text}\n",
+        "{name}\n2024年05月01日 09:0{n}\n{text}\n\n",
+        "{name}: 05-01 09:00:0{n}\n{text}\n",
         "[2024/5/1 09:00:0{n}] {name}: {text}\n",
     ],
 )
@@ -112,3 +119,18 @@ def test_a_chat_gives_its_messages(read, notes, form, top):
 def test_a_diary_or_a_log_is_no_chat(read, form):
     text = "".join(form.format(n, n) for n in range(4))
     assert read("a.txt", text) == text.splitlines()
+
+
+@pytest.mark.parametrize("account", ["", "(10001)"])
+def test_a_message_may_name_a_time(read, account):
+    messages = ["明天安排：", "2024-05-02 14:00 三楼开会", "截止时间 2024-05-03 12:00"]
+    chat = "".join(f"2024-05-01 10:00:00 阿青{account}\n{text}\n" for text in messages)
+    assert read("a.txt", chat) == messages
+
+
+def test_a_table_is_no_chat_and_a_chat_needs_senders(read):
+    texts = ["好评", "东西很好，下次再来", "好评", "太慢了，等了三天"]
+    table = "time,content\n" + "".join(f"2024-05-01 09:00:00 +0800,{text}\n" for text in texts)
+    assert read("a.csv", table) == texts
+    with pytest.raises(InputError, match="no line has a sender"):
+        read("a.txt", "阿青  09:00\n你好", input_format="chat")

@@ -85,7 +85,7 @@ def test_it_agrees_with_python_docx_on_what_that_reads(read):
     [
         ({"document": "<w:p>[一]</w:p><w:altChunk/>"}, "embeds another file"),
         ({"document": "<w:p>[一]"}, "damaged"),
-        ({"styles": ""}, "no Word file"),
+        ({"header1": "<w:p>[页眉]</w:p>"}, "no Word file"),
     ],
 )
 def test_what_cannot_be_read_whole_is_refused(read, parts, cause):
