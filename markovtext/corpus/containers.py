@@ -161,7 +161,7 @@ class _Unpacker:
         by_name = suffix != self._keep and (_OTHER if named else _NOT_TEXT).fullmatch(suffix)
         if by_name or (_BINARY.match(head) and not (module or archive or packed)):
             if named:
-                raise InputError(f"{name} is not a text file: save it as .txt, .csv or .jsonl")
+                raise InputError(f"{name} is not a text file: save it as .txt, .docx or .csv")
             self._notify(f"{name}: left out, as it is not a text file")
         elif not named and _ABOUT.match(Path(name).name):
             self._notify(f"{name}: left out, as it is not part of a corpus")

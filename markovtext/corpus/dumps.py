@@ -10,6 +10,7 @@ from markovtext.corpus.fields import Record, flattened
 from markovtext.corpus.sources import Source, visible
 
 _ELEMENT = re.compile(r"<(?!doc>)(\w+)>(.*?)</\1>", re.DOTALL)
+_REPEATED = re.compile(r"\.(?:list|key_value)\.")  # in the path of a column of Parquet
 _SOGOU_PARAGRAPH = "\ue40c"
 _NAN = re.compile(r'(?<!\\)(": ?)NaN\b')  # Python writes it, and JSON does not have it
 _parse = json.JSONDecoder(strict=False).decode
@@ -83,9 +84,10 @@ def _parquet_records(source: Source) -> Iterator[Record]:
     with blamed_on(source.name):
         table = parquet.ParquetFile(source.stream.data)
         paths = [column.path for column in table.schema if column.physical_type == "BYTE_ARRAY"]
+        empty: Record = {path: [] for path in paths if not _REPEATED.search(path)}
         for batch in table.iter_batches(1024, columns=paths):
             for row in map(flattened, batch.to_pylist(maps_as_pydicts="lossy")):
-                yield {field: [text(field, cell) for cell in cells] for field, cells in row.items()}
+                yield empty | {f: [text(f, cell) for cell in cells] for f, cells in row.items()}
 
 
 def _documents(source: Source) -> Iterator[Record]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from markovtext.corpus.containers import PACKED
 from markovtext.corpus.markup import without_html
 from markovtext.corpus.sources import HEAD, Source
 from markovtext.errors import InputError
@@ -81,7 +82,7 @@ def texts_of(source: Source, parts: Parts, usual: str = "") -> Iterator[str]:
 
 
 def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
-    """Among several sheets, a column with a name counts for more than one of a cover sheet."""
+    """Among several sheets, a little text with no header is taken for a cover sheet."""
     known = dict.fromkeys(chain.from_iterable(samples))
     listing = "its fields are: " + (", ".join(islice(filter(None, known), 30)) or "none of text")
     by_key = {field.casefold(): field for field in known} | {field: field for field in known}
@@ -91,11 +92,11 @@ def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
     if wanted or (usual and usual in known):
         return wanted or [usual]
     found = list(dict.fromkeys(chain.from_iterable(map(_evident, samples))))
-    if samples[1:]:
-        found = [*filter(looks_like_name, found)] or [f for f in found if not f.isdigit()] or found
+    size = {f: sum(len("".join(sample.get(f, ()))) for sample in samples) for f in found}
+    found = [f for f in found if not (samples[1:] and f.isdigit() and size[f] < max(size.values()))]
     if len(found) != 1:
-        advice = "name the text with --field, or read whole lines with --input-format text"
-        raise source.error(f"{advice}; {listing}")
+        whole = ", or read whole lines with --input-format text" * (source.suffix not in PACKED)
+        raise source.error(f"name the text with --field{whole}; {listing}")
     if found[0]:
         source.note(f"reading the field {found[0]!r}")
     return found

@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from markovtext.corpus import rime
-from markovtext.corpus.containers import PACKED, blamed_on
+from markovtext.corpus.containers import PACKED
 from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
 from markovtext.errors import Notify, ignore
 from markovtext.files import FilePath
@@ -22,7 +22,7 @@ Block = Iterable[str] | FilePath | Blocklist | None
 
 # After a Latin word, these are tags and not more of the entry: jieba's, the corpus's and Penn's.
 _SURELY_A_TAG = re.compile(
-    r"[a-z]|n[^\Waeiuv]|nr(?:t|fg)|v[dgin]|a[dg]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
+    r"[a-z]|n[a-z]|nr(?:t|fg)|v[dgin]|a[dgn]|eng|[A-Z]g|NN|NR|VV|JJ|[A-Z_]{3,}"
 )
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?%?")
 _JIEBA = re.compile(r"\S*[^\s!-~，](?: \d+(?: [a-z]+)?)?")  # nearly every line of a large list
@@ -33,6 +33,7 @@ _SEPARATOR = re.compile("[,，、;；|｜/／]")
 _QUOTES = "\"'“”‘’「」"
 _JSON = re.compile(r'\s*(?:\[[\s\[{]*["\]]|\{\s*")')
 _HEADERS = {"word", "words", "term", "词", "词语", "词条", "敏感词"}
+_TAG_HEADERS = {"tag", "pos", "词性"}
 
 
 def read_dictionary(
@@ -93,7 +94,10 @@ def _report(source: Source, words: list[str]) -> None:
     """A few words of GBK can be valid UTF-8 too, as 图片 is for ͼƬ."""
     text, size = "".join(words), len(set(words))
     garbled = not source.reading.encoding and text and all("\x80" <= c < "\u0800" for c in text)
-    if not words or (garbled and "\ufffd" not in text.encode().decode("gb2312", "replace")):
+    is_index = not source.stream.named and source.name.endswith(".dict.yaml")  # of other tables
+    if not (words or is_index) or (
+        garbled and "\ufffd" not in text.encode().decode("gb2312", "replace")
+    ):
         raise source.error("it has no usable entry: if it should, name its --encoding")
     source.note(f"{size:,} {'entry' if size == 1 else 'entries'}")
 
@@ -115,7 +119,8 @@ def _entries(source: Source) -> Iterator[tuple[str, str | None, str]]:
 
 
 def _is_pinyin(word: str, cell: str) -> bool:
-    if _SURELY_A_TAG.fullmatch(cell) or _NUMBER.match(cell) or not cell.islower():
+    is_tag = _SURELY_A_TAG.fullmatch(cell) and not len(word) == 1 < len(cell)  # 你 is ni
+    if is_tag or _NUMBER.match(cell) or not cell.islower():
         return False
     return bool(_SYLLABLES.fullmatch(cell) or spelling(word, cell))
 
@@ -127,7 +132,7 @@ def _word_first(source: Source, number: int, cells: list[str]) -> list[str]:
     if first.isascii() and rest and not rest[0].isascii():
         two = "".join(rest).replace(" ", "")[:2]
         if [spelling(character, first) for character in two] == [[first]] * 2:
-            advice = "it is for --readings, which `pinyin` does not have yet"
+            advice = "give one word on each line, as this release has no --readings"
             raise source.error(f"this is a table of readings, and no word list: {advice}", number)
         if _is_pinyin(rest[0], first):
             return [rest[0], first]
@@ -144,25 +149,31 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
     if form in ("csv", "spreadsheet"):
         parts = [rows for _, rows in tables.tables_of(source, form)]
     elif form == "parquet" or _JSON.match("\n".join(source.head()[:20])):
-        with blamed_on(source.name):
-            records = (
-                {k: v[0] for k, v in one.items()} for one in dumps.RECORDS["parquet"](source)
-            )
+        records = ({k: v[0] for k, v in r.items() if v} for r in dumps.RECORDS["parquet"](source))
+        try:
             value = list(records) if form == "parquet" else json.loads("\n".join(source.lines()))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise source.error(f"not valid JSON ({error})") from None
         parts = [enumerate(_json_rows(value), 1)]
     else:
         parts = [enumerate((line.split("\t") for line in source.lines()), 1)]
     for rows in parts:
         body = [(n, [visible(cell).strip().strip(_QUOTES) for cell in raw]) for n, raw in rows]
-        column = None
-        for at, (_, cells) in enumerate(body[:6] if form in ("csv", "tsv", "spreadsheet") else ()):
-            titled = [i for i, cell in enumerate(cells) if cell.casefold() in _HEADERS]
-            if titled and (not at or sum(map(bool, cells)) > 1):  # any title above it goes too
-                column, body = titled[0], body[at + 1 :]
+        # A header is the first row, or the first with several cells if a title stands above it.
+        wide = next((at for at, (_, row) in enumerate(body[:6]) if sum(map(bool, row)) > 1), 0)
+        order: list[int] = []
+        for at in (0, wide) if body and form in ("csv", "tsv", "spreadsheet") else ():
+            titles = list(enumerate(map(str.casefold, body[at][1])))
+            if order := [i for i, title in titles if title in _HEADERS][:1]:
+                order += [i for i, title in titles if i > order[0] or title in _TAG_HEADERS]
+                if at:
+                    source.note(f"left out {at} row(s) above the header")
+                body = body[at + 1 :]
                 break
-        for number, cells in body:
-            if (cells := list(filter(None, cells[column:]))) and not re.match("#+( |$)", cells[0]):
-                yield number, cells, column is not None
+        for number, row in body:
+            cells = list(filter(None, [row[i] for i in order if row[i:]] if order else row))
+            if cells and not re.match("#+( |$)", cells[0]):
+                yield number, cells, bool(order)
 
 
 def _json_rows(value: Any) -> Iterator[list[str]]:

@@ -25,7 +25,7 @@ def entries(source: Source, imports: bool = True) -> Iterator[tuple[str, None, s
     if "---" in lines[: body or None] and not body:
         raise source.error("its header does not end: Rime needs a line of ... after it")
     with blamed_on(source.name):
-        header = dict(yaml.load("\n".join(lines[:body]), yaml.BaseLoader) or {})
+        header = dict(yaml.load("\n".join(lines[:body]).expandtabs(), yaml.BaseLoader) or {})
     is_snapshot = "#@/db_type\tuserdb" in lines and "\tc=" in lines[-1]
     columns = header.get("columns") or (("code", "text") if is_snapshot else ("text", "code"))
     last_comment = lines.index("# no comment") if "# no comment" in lines else len(lines)
@@ -34,6 +34,9 @@ def entries(source: Source, imports: bool = True) -> Iterator[tuple[str, None, s
         is_deleted = re.search(r"\t(?:c=)?-\d", line)
         if row.get("text") and not (line[0] == "#" and at <= last_comment) and not is_deleted:
             yield row["text"], None, row.get("code", "")
-    for name in header.get("import_tables") or () if imports else ():
-        for table in sources(Path(source.name).parent / f"{name}.dict.yaml", source.reading):
+    # In a folder or an archive, the other tables are read in their turn.
+    for name in header.get("import_tables") or () if imports and source.stream.named else ():
+        if not (path := Path(source.name).parent / f"{name}.dict.yaml").is_file():
+            raise source.error(f"it imports {path}: no such file")
+        for table in sources(path, source.reading):
             yield from entries(table, imports=False)

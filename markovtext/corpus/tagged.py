@@ -26,7 +26,7 @@ _TITLES = (
     {"word", "token", "form", "词", "词语", "单词"},
     {"tag", "pos", "upos", "xpos", "label", "词性", "标记"},
 )
-_PLACED = re.compile(r"^(\D+|\d)\d\d?$")  # 杭0, 州1: a character, and its place in the word
+_PLACED = re.compile(r"^(\D+|\d|)\d\d?$")  # 杭0, 州1: a character, and its place in the word
 _BLANK_WORD = re.compile(r"(?:\d+\t)?\s*[\t ]\s*[!-~]")  # once what is invisible is gone
 
 
@@ -116,19 +116,20 @@ def _columns(source: Source, lines: Lines) -> Tokens:
     word, tag = titled_columns(header) or columns_of(rows)
     words, tags = ([row[column] for row in rows if row[max(word, tag) :]] for column in (word, tag))
     if any("\t" in line for _, line in filled) and "\t" not in filled[0][1]:
-        raise source.error(f"{filled[0][1][:30]!r} has no tag: remove any title", filled[0][0])
+        raise source.error(f"{filled[0][1][:30]!r} has no tag after a tab", filled[0][0])
     if not header and len(set(tags)) > 10 + 2 * len(set(words)):
         raise source.error("it seems to have its tags first: put the word in the first column")
     for field in map(str.casefold, source.reading.fields[:1]):
         if field not in titles and not (field.isdecimal() and int(field) > 0):
             raise source.error(f"no column is {field!r}: give the number of the tag's column")
         tag = titles.index(field) if field in titles else int(field) - 1
-    is_placed = all(map(_PLACED.fullmatch, words)) and not "".join(words).isascii()
+    is_placed = all(map(_PLACED.fullmatch, words)) and re.search(r"(?m)^[^!-~]0$", "\n".join(words))
+    is_numbered = "line" in titles and ("start" in titles or len(filled) == len(head))
     width, sentence = mode(map(len, rows or [[]])), 0
     for number, line in chain(head, lines):
-        size = len(cells := cells_of(line, keep_empty=bool(header)))
+        size = len(cells := cells_of(line, keep_empty=line.count("\t") < len(titles)))
         cells += [""] * (len(titles) + tag + 1)
-        if "line" in titles:  # as `tag --format csv` writes it, with a number for each sentence
+        if is_numbered:  # as `tag --format csv` writes it, with a number for each sentence
             own, cells[word] = cells[titles.index("line")], unmarked(cells[word])
             if own.isdecimal() and sentence != (sentence := int(own)):
                 yield None
@@ -137,10 +138,11 @@ def _columns(source: Source, lines: Lines) -> Tokens:
         is_comment = line.startswith("#") and "\t" not in line and (size != width or "=" in cells)
         if is_comment or line == header or (size < width and _BLANK_WORD.match(line)):
             continue
-        if cells[word] and cells[tag]:
-            yield number, _PLACED.sub(r"\1", cells[word]) if is_placed else cells[word], cells[tag]
-        elif cells[word]:
-            _untagged(source, number, cells[word])
+        text = _PLACED.sub(r"\1", cells[word]) if is_placed else cells[word]
+        if text and cells[tag]:
+            yield number, text, cells[tag]
+        elif text:
+            _untagged(source, number, text)
 
 
 def _conllu(source: Source, lines: Lines, tags: str | None) -> Tokens:

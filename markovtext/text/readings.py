@@ -46,8 +46,8 @@ def ways_to_read(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
 
 
 def spelling(word: str, code: str) -> list[str] | None:
-    """How a code spells a word, if it does: a syllable or its initial for each Chinese character,
-    and a letter for each letter. U盘 is u, pan."""
+    """How a code spells a word, if it does: a syllable for each Chinese character, and a
+    letter for each letter. U盘 is u, pan."""
     letters = re.sub("[ ']|(?<=[a-z])[1-5]", "", split_tone(code.lower() + " ")[0])
     ways: dict[int, list[str]] = {0: []}  # by how many letters they take
     for character in filter(str.isalnum, word.lower()):
@@ -55,7 +55,7 @@ def spelling(word: str, code: str) -> list[str] | None:
         ways = {
             at + len(piece): [*way, piece]
             for at, way in ways.items()
-            for piece in (character, *(one[0] for one in syllables), *syllables)
+            for piece in (character, *syllables)
             if letters.startswith(piece, at)
         }
     return ways.get(len(letters))

@@ -230,9 +230,9 @@ def test_a_character_on_each_line_keeps_its_numbers_whole(file):
 
 
 def test_tag_reads_the_sentences_of_a_treebank(cli, small_models):
-    assert cli("cut", "-m", small_models[1], "-i", CORPORA / "tagged.conllu").out.replace(
-        " ", ""
-    ).split() == [
+    cut = cli("cut", "-m", small_models[1], "-i", CORPORA / "tagged.conllu").out
+    assert cut.startswith("我们 研究 语言 。\n")
+    assert cut.replace(" ", "").split() == [
         "".join(word for word, _ in sentence) for sentence in read_tagged(CORPORA / "tagged.conllu")
     ]
 

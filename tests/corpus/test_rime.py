@@ -62,7 +62,7 @@ def test_the_tables_that_it_imports_are_read(file):
     with pytest.raises(InputError, match=r"b\.dict\.yaml: no such file"):
         read_dictionary(path := file("a.dict.yaml", imports))
     file("more/b.dict.yaml", imports + "芒柚酪\tmang you lao\n")
-    assert read_dictionary(path) == {"芒柚酪": None}
+    assert read_dictionary(path) == read_dictionary(path.parent) == {"芒柚酪": None}
 
 
 @pytest.mark.parametrize(
@@ -90,11 +90,11 @@ def test_a_table_of_readings_is_refused(file, line):
 
 
 def test_tags_stay_tags_beside_pinyin(file):
-    lines = "教育部\tni\t5\n苹果\tbrand\n女人 nr\napp 术语\n乐乐棠\tyue le tang\n#话题# n"
+    lines = "教育部\tni\t5\n苹果\tbrand\n日子 rz\napp 术语\n乐乐棠\tyue le tang\n#话题# n"
     assert list(read_dictionary(file("a.txt", lines)).values()) == [
         "ni",
         "brand",
-        "nr",
+        "rz",
         "术语",
         None,
         "n",

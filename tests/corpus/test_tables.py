@@ -67,6 +67,22 @@ def test_sheets_with_different_fields_need_a_choice(read):
     assert read("a.xlsx", book, field=["正文", "内容"]) == NEWS
 
 
+def test_a_small_sheet_with_a_usual_header_does_not_take_the_place_of_a_large_one(read):
+    with pytest.raises(InputError, match=r"--field; .*描述.*标题"):
+        read("a.xlsx", workbook(a=[["编号", "描述"], *enumerate(NEWS)], b=[["标题"], [NEWS[0]]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("云原生,nz\n词语,n\n元宇宙,n", {"云原生": "nz", "词语": "n", "元宇宙": "n"}),
+        ("词性,词语,词频\nns,李子坝,3", {"李子坝": "ns"}),
+    ],
+)
+def test_only_a_header_names_the_columns_of_a_list(file, content, expected):
+    assert read_dictionary(file("a.csv", content)) == expected
+
+
 def test_word_lists_and_tagged_words_come_from_every_sheet(file):
     book = file(
         "a.xlsx", workbook(a=[["赌博"]], _b=[["经济"]], c=[["序号", "敏感词"], [1, "诈骗"]])
@@ -133,6 +149,12 @@ def test_parquet_names_the_encoding_of_bytes(read, notes, file):
     assert read_blocklist(file("b.parquet", parquet(word=list("一二三四五六七八九十")))) == set(
         "一二三四五六七八九十"
     )
+
+
+def test_a_column_of_parquet_may_begin_with_many_nulls(read):
+    table = pa.table({"id": ["a"] * 301, "text": [None] * 300 + NEWS[:1]})
+    pyarrow.parquet.write_table(table, out := io.BytesIO())
+    assert read("a.parquet", out.getvalue(), field="text") == NEWS[:1]
 
 
 def test_sogous_record_may_lack_its_end(read):

@@ -56,9 +56,14 @@ def test_a_blank_token_is_passed_over(file, blank, row):
 
 
 def test_a_character_loses_its_place_in_the_word_but_a_word_keeps_its_digits(file):
-    path = file("a.txt", "杭0\tB\n州1\tI\n10\tO\n01\tO\n")
+    path = file("a.txt", "杭0\tB\n州1\tI\n\u200b0\tO\n10\tO\n01\tO\n")
     assert list(read_tagged(path)) == [[("杭", "B"), ("州", "I"), ("1", "O"), ("0", "O")]]
     assert list(read_tagged(file("b.txt", "歼20\tnz\n飞\tv\n"))) == [[("歼20", "nz"), ("飞", "v")]]
+
+
+def test_ordinals_and_aligned_columns_are_read_as_they_stand(file):
+    path = file("a.txt", "word\ttag\n第1\tm\n\t第2\tm\n第3\t\tm\n")
+    assert list(read_tagged(path)) == [[("第1", "m"), ("第2", "m"), ("第3", "m")]]
 
 
 def test_a_hash_may_be_a_word_and_an_indented_word_needs_its_tag(file):
