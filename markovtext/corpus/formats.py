@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
+from markovtext.corpus.chat import is_chat
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
-from markovtext.corpus.pages import ACCOUNT, senders
 from markovtext.corpus.sources import Source
 from markovtext.corpus.tagged import cells_of, columns_of, is_heading, titled_columns
 
@@ -51,7 +51,7 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
         return "wiki"
     if by_suffix := _BY_SUFFIX.get(source.suffix) or (_JSON.match(start) and "json"):
         return by_suffix
-    if not (reading.field or source.suffix in ("csv", "tsv")) and _is_chat(head):
+    if not (reading.field or source.suffix in ("csv", "tsv")) and is_chat(head):
         return "chat"
     found = None
     if expect_tags is not False and source.suffix != "csv":
@@ -108,15 +108,6 @@ def is_cut(head: list[str]) -> bool:
         and 3 * len(chinese) > len(words)
         and short > 0.85 * len(chinese)
     )
-
-
-def _is_chat(head: list[str]) -> bool:
-    """In a log, a diary or a list of headlines, what stands by each time is the text: it does not
-    keep coming again as a name does, or has no other text after it."""
-    sender, names = senders(head)
-    messages = re.sub(sender, "", "\n".join(head)).split("\n")
-    are_names = len(set(names)) <= 0.7 * len(names) or sender.endswith(ACCOUNT)
-    return are_names and len(head) / 10 < len(names) <= 1.2 * sum(map(bool, messages))
 
 
 def _are_short(words: Sequence[str]) -> bool:

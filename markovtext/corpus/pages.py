@@ -1,9 +1,9 @@
-"""Documents as their lines of text. Web pages and Word files have modules of their own."""
+"""Documents as their lines of text. Web pages, chats and Word files have modules of their own."""
 
 import re
 from collections.abc import Iterator
 
-from markovtext.corpus import markup, word
+from markovtext.corpus import chat, markup, word
 from markovtext.corpus.containers import blamed_on
 from markovtext.corpus.sources import Source
 
@@ -21,47 +21,14 @@ _CAPTION_TAG = re.compile(
     r"(?i)<rt>.*?</rt>|</?(?:[bisu]|ruby|(?:[cv]|lang|font)(?:[. ][^<>]*)?|\d[\d:.]+)>"
     r"|\{(?:\\|[a-z]:).*?}"
 )
-_NO_MESSAGE = re.compile(
-    r"(?m)^(?:={9,}$|消息(?:记录（|分组:|对象:).*)|\[(?:图片|表情|语音|视频|文件|动画表情)]"
-)
-_NAME, _DATE = (
-    r"([^\n:：]{1,40}?)",
-    r"(?:\d{4}[-/年])?\d\d?[-/月]\d\d?日?,? [上下午AP M]*\d\d?:\d\d",
-)
-ACCOUNT = r"(.{0,60}(?:\(\d+\)|<\S+>)) *$"  # a name with its number or address, as QQ has it
-_SENDERS = [  # the strictest first, since a message may name a time too
-    form.replace("TIME", _DATE + seconds)
-    for seconds in (r":\d\d", "")
-    for form in (
-        "TIME " + ACCOUNT,
-        rf"\[TIME] {_NAME}[:：] ?",
-        rf"{_NAME} \(TIME\)[:：]? ?",
-        rf"TIME +{_NAME} *$",
-        rf"{_NAME}:?\s+TIME *$",
-    )
-]
-
-
-def senders(head: list[str]) -> tuple[str, list[str]]:
-    """The pattern of what a chat has above or before each message, and the names that it finds."""
-    found = [(f"(?m)^{one}", re.findall(f"(?m)^{one}", "\n".join(head))) for one in _SENDERS]
-    most = max(len(names) for _, names in found)
-    return next(one for one in found if len(one[1]) >= 0.7 * most)
 
 
 def lines_of(source: Source, form: str) -> Iterator[str]:
     """`form` is one of `sources.PAGES`."""
     if form == "wiki":
         return (markup.without_html(one) for one in source.lines() if not _WIKI_TAG.fullmatch(one))
-    read = {
-        "markup": markup.text_of,
-        "markdown": _markdown,
-        "subtitles": _captions,
-        "word": word.text_of,
-        "chat": _messages,
-    }
     with blamed_on(source.name):
-        if not (text := read[form](source)).strip():
+        if not (text := _READERS[form](source)).strip():
             source.note("it has no text")
     return iter(text.split("\n"))
 
@@ -100,10 +67,5 @@ def _captions(source: Source) -> str:
     return "\n".join(filter(None, markup.without_html(text).split("\n")))
 
 
-def _messages(source: Source) -> str:
-    sender, names = senders(source.head())
-    if not names:
-        raise source.error("no line has a sender with a date and a time, as a chat export does")
-    source.note("read as a chat, without its senders and times; --input-format text keeps them")
-    text = "\n".join(filter(str.strip, source.lines()))
-    return "\n".join(filter(None, _NO_MESSAGE.sub("", re.sub(sender, "", text)).split("\n")))
+_READERS = {"markup": markup.text_of, "word": word.text_of, "chat": chat.text_of}
+_READERS |= {"markdown": _markdown, "subtitles": _captions}
