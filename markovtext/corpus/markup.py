@@ -15,7 +15,7 @@ _INLINE = re.compile(
 _CODE = "script|style|template|noscript|iframe"
 RAW = f"{_CODE}|title|textarea|xmp|plaintext"  # the elements that hide or hold all up to their end
 _UNSEEN = re.compile(
-    rf"(?is)<!--.*?-->|<({_CODE})\b(?![^<>]*/>).*?</\1[^<>]*>?"
+    rf"(?is)<!--.*?-->|<({_CODE})(?=[\s>])(?![^<>]*/>).*?</\1[^<>]*>?"
     rf"|<r[pt]\b[^<>]*>(?:[^<]|</?(?:{_STYLES})\b[^<>]*>)*+"
 )
 _FEED_TEXT = re.compile(r"\b(?:title|description|encoded|summary|content)$")
@@ -24,7 +24,7 @@ _HTML = re.compile(
     rf"(?i)<(?:!--|/(?!s>|{_CODE})[a-z]+\d?>|(?:{_STYLES}|[ap]|w?br|div|li|h[1-6r]|t[rd]|img)[\s/>])"
 )
 _NO_TAG = re.compile(r'<(?=/?[A-Za-z](?:[\t-;?-~]*+(?![=>])|[^<>]*="[^"]*+\Z))')  # as in a<b则
-_OPENER = re.compile(rf"(?i)<(!--|(?:{RAW})\b(?![^<>]*/>))")
+_OPENER = re.compile(rf"(?i)<(!--|(?:{RAW})(?=[\s>])(?![^<>]*/>))")
 _DOCTYPE = re.compile(r"<!DOCTYPE[^>[]*(?:\[.*?]\s*)?>", re.DOTALL)
 _CDATA = r"(?s)(<!\[CDATA\[.*?]]>)"
 _CONTROL = re.compile(r"[\0-\b\v-\x1f]")

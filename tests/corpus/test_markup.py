@@ -34,9 +34,10 @@ DTD = '<?xml version="1.0"?>\n<!DOCTYPE a [\n<!ELEMENT a (b*)>\n<!ENTITY co "公
         ("<p><ruby><rb>汉<rt>han<rb>字<rt><b>zi</b></ruby></p>", ["汉字"]),
         ('<p>甲<a href="x>乙</a></p><p>丙</p>', ['甲<a href="x>乙', "丙"]),
         ("<h1>甲<em>乙", ["甲乙"]),
+        ("<p><style-box>甲</style-box></p>", ["甲"]),
         ("<pre><code>一\n二</code></pre>", ["一", "二"]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_html_in_a_page_or_in_a_field(read, html, expected):
     assert read("a.html", html) == read("a.jsonl", json.dumps({"text": html})) == expected
