@@ -5,6 +5,7 @@ what begins there: nothing (0), a WORD or a SENTENCE. White space ends a word in
 """
 
 import re
+import string
 from collections.abc import Iterator
 
 import numpy as np
@@ -37,12 +38,11 @@ URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}", re.ASCII | re.IGNORECASE
 _DOMAIN_END = re.compile(r"\.(?:com|cn|org|net|edu|gov|io)\b", re.ASCII)
 _DOMAIN = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}(?:/{_PATH})?", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII)
-# Where the name before @ is Chinese, nothing shows where it begins, so only the rest is taken.
-_ANY_EMAIL = re.compile(
-    r"(?:(?<![\w.+\-])[\w.+\-]++)?@(?:[\w\-]++(?:\.[\w\-]++)+|[一-鿿]{1,12}+\.(?:com|cn|中国))",
-    re.ASCII,
-)
-_SHORT_LINK = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}/{_PATH}", re.ASCII)
+# These match from the @, or from the end of a domain, which is quick to find. `addresses` then
+# takes the letters before. Of a Chinese name there, nothing shows where it begins.
+_AT_DOMAIN = re.compile(r"@(?:[\w\-]++(?:\.[\w\-]++)+|[一-鿿]{1,12}+\.(?:com|cn|中国))", re.ASCII)
+_DOMAIN_PATH = re.compile(rf"{_DOMAIN_END.pattern}/{_PATH}", re.ASCII)
+_IN_NAME = frozenset(string.ascii_letters + string.digits + "_.+-")
 _THREE_DIGITS = re.compile("[0-9][0-9]{2}[-0-9 .)—–]{3}")
 _LONG_NUMBER = re.compile(
     r"[0-9](?<![0-9]{2})(?:(?:[0-9]*+[-.][0-9])?[0-9]{6,}+(?:[Xx](?![A-Za-z]))?"
@@ -85,17 +85,15 @@ def addresses(text: Plain) -> list[tuple[int, int]]:
     an identity card. A model must not give them away. Those that overlap count as one."""
     if not text.present & (LETTER | DIGIT):
         return []
-    spans = [
-        match.span()
-        for pattern, possible in (
-            (URL, _may_have_url(text.text)),
-            (_ANY_EMAIL, "@" in text.text),
-            (_SHORT_LINK, "/" in text.text and _DOMAIN_END.search(text.text)),
-            (_LONG_NUMBER, _THREE_DIGITS.search(text.text)),
-        )
-        if possible
-        for match in pattern.finditer(text.text)
-    ]
+    line = text.text
+    spans = [m.span() for m in URL.finditer(line)] if _may_have_url(line) else []
+    spans += [m.span() for m in _LONG_NUMBER.finditer(line)] if _THREE_DIGITS.search(line) else []
+    for pattern in _AT_DOMAIN, _DOMAIN_PATH:
+        for match in pattern.finditer(line):
+            start = match.start()
+            while start and line[start - 1] in _IN_NAME:
+                start -= 1
+            spans.append((start, match.end()))
     found: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if found and start < found[-1][1]:
