@@ -235,7 +235,7 @@ class Tagger(Described):
         """Find the words of a text and tag them. `tag_many` describes the options."""
         if options:
             return next(self.tag_many([text], **options))
-        return _best(self._decoder(None), Decoder.raw, False, [checks.text(text)])[0]
+        return self._tokens_of(text, None)
 
     @overload
     def tag_many(
@@ -360,9 +360,7 @@ class Tagger(Described):
 
     def cut(self, text: str, *, user_dict: Dictionary = None) -> list[str]:
         """The words of a text."""
-        return self.words_among(
-            text, _best(self._decoder(user_dict), Decoder.raw, False, [checks.text(text)])[0]
-        )
+        return self.words_among(text, self._tokens_of(text, user_dict))
 
     def words_among(self, text: str, found: Sequence[Token]) -> list[str]:
         """`cut`, from the text's tokens. Tags such as B M E S join them into words."""
@@ -386,9 +384,7 @@ class Tagger(Described):
 
     def entities(self, text: str, *, user_dict: Dictionary = None) -> "Rows[Entity]":
         """The people, places and organisations in a text; or what the model's own labels mark."""
-        return self.entities_among(
-            text, _best(self._decoder(user_dict), Decoder.raw, False, [checks.text(text)])[0]
-        )
+        return self.entities_among(text, self._tokens_of(text, user_dict))
 
     def entities_among(self, text: str, found: Sequence[Token]) -> "Rows[Entity]":
         """`entities`, from the text's tokens."""
@@ -405,6 +401,9 @@ class Tagger(Described):
         from markovtext.tagger.evaluate import evaluate
 
         return evaluate(self, self._decoder(None), checks.each(checks.tagged, sentences), progress)
+
+    def _tokens_of(self, text: str, user_dict: Dictionary) -> Any:
+        return _best(self._decoder(user_dict), Decoder.raw, False, [checks.text(text)])[0]
 
     def _decoder(self, user_dict: Dictionary) -> Decoder:
         key, given = key_of(user_dict)
