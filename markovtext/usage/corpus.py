@@ -111,17 +111,19 @@ class Corpus:
         """The first and the last token of each use of a word, in any width or script. If the corpus
         usually cuts it in several, as People's Daily does names, those uses count too."""
         wanted, folded = simplified(plain(word.strip())).text, self._folded
-        starting = [i for i, one in enumerate(folded) if one and wanted.startswith(one)]
-        whole, parted = list[tuple[int, int]](), list[tuple[int, int]]()
-        for first in np.flatnonzero(np.isin(self.ids, starting)).tolist():
+        starting = {i for i, one in enumerate(folded) if one and wanted.startswith(one)}
+        same = {i for i in starting if folded[i] == wanted}
+        whole, parted = np.flatnonzero(np.isin(self.ids, list(same))), list[tuple[int, int]]()
+        for first in np.flatnonzero(np.isin(self.ids, list(starting - same))).tolist():
             last, spelt = first, folded[self.ids[first]]
             while spelt != wanted and wanted.startswith(spelt) and last + 1 < len(self.ids):
                 last += 1
                 spelt += _GAPS[self._gaps[last]] + folded[self.ids[last]]
             if spelt == wanted:
-                (whole if first == last else parted).append((first, last))
-        uses = sorted(whole + parted) if len(parted) > len(whole) else whole
-        firsts, lasts = np.array(uses, np.int64).reshape(-1, 2).T
+                parted.append((first, last))
+        if len(parted) <= len(whole):
+            return whole, whole
+        firsts, lasts = np.array(sorted([*zip(whole, whole, strict=True), *parted]), np.int64).T
         return firsts, lasts
 
     def tags_at(self, places: Ints) -> Ints:
