@@ -84,6 +84,7 @@ def _parquet_records(source: Source) -> Iterator[Record]:
     with blamed_on(source.name):
         table = parquet.ParquetFile(source.stream.data)
         paths = [column.path for column in table.schema if column.physical_type == "BYTE_ARRAY"]
+        # A column is a field even where the rows that are sampled leave it null.
         empty: Record = {path: [] for path in paths if not _REPEATED.search(path)}
         for batch in table.iter_batches(1024, columns=paths):
             for row in map(flattened, batch.to_pylist(maps_as_pydicts="lossy")):

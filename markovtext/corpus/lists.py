@@ -69,12 +69,10 @@ def read_blocklist(
     blocked: set[str] = set()
     reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
     for source in sources(paths, reading):
-        words = [row[0] for row in rime.entries(source)] if (coded := rime.is_rime(source)) else []
-        for _, cells, has_header in () if coded else _rows(source):
-            listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
-            for entry in _SEPARATOR.split(",".join(listed or cells)):
-                parts = [entry] if entry.isascii() else [entry, *entry.split()]
-                words += filter(None, (part.strip().strip(_QUOTES) for part in parts))
+        if rime.is_rime(source):
+            words = [word for word, _, _ in rime.entries(source)]
+        else:
+            words = list(_blocked(source))
         _report(source, words)
         blocked.update(words)
     return frozenset(blocked)
@@ -102,14 +100,23 @@ def _report(source: Source, words: list[str]) -> None:
     source.note(f"{size:,} {'entry' if size == 1 else 'entries'}")
 
 
+def _blocked(source: Source) -> Iterator[str]:
+    for _, cells, has_header in _rows(source):
+        listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
+        for entry in _SEPARATOR.split(",".join(listed or cells)):
+            parts = [entry] if entry.isascii() else [entry, *entry.split()]
+            yield from filter(None, (part.strip().strip(_QUOTES) for part in parts))
+
+
 def _entries(source: Source) -> Iterator[tuple[str, str | None, str]]:
     """Each word with its tag or its code. Where most words have pinyin, the others have codes."""
     rows = [(number, _word_first(source, number, cells)) for number, cells, _ in _rows(source)]
     codes = [rest[0] if rest and _is_pinyin(word, rest[0]) else "" for _, (word, *rest) in rows]
     is_coded = 2 * sum(map(bool, codes)) > sum(len(cells) > 1 for _, cells in rows)
     for (number, (word, *rest)), code in zip(rows, codes, strict=True):
-        if is_coded and rest and (spelling(word, rest[0]) or not _SURELY_A_TAG.fullmatch(rest[0])):
-            code = code or rest[0] * rest[0].islower()
+        may_be_code = is_coded and not code and rest and rest[0].islower()
+        if may_be_code and (not _SURELY_A_TAG.fullmatch(rest[0]) or spelling(word, rest[0])):
+            code = rest[0]
         fields = " ".join(cell for cell in rest if cell != code).split()
         tags = [field for field in fields if not _NUMBER.fullmatch(field)]
         if len(tags) > 1 and len(fields) != 2 * len(tags):  # HanLP has a count for each tag
@@ -148,10 +155,12 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
     parts: list[Iterable[tuple[int, list[str]]]]
     if form in ("csv", "spreadsheet"):
         parts = [rows for _, rows in tables.tables_of(source, form)]
-    elif form == "parquet" or _JSON.match("\n".join(source.head()[:20])):
+    elif form == "parquet":
         records = ({k: v[0] for k, v in r.items() if v} for r in dumps.RECORDS["parquet"](source))
+        parts = [enumerate(_json_rows(records), 1)]
+    elif _JSON.match("\n".join(source.head()[:20])):
         try:
-            value = list(records) if form == "parquet" else json.loads("\n".join(source.lines()))
+            value = json.loads("\n".join(source.lines()))
         except (json.JSONDecodeError, RecursionError) as error:
             raise source.error(f"not valid JSON ({error})") from None
         parts = [enumerate(_json_rows(value), 1)]

@@ -22,7 +22,7 @@ def entries(source: Source, imports: bool = True) -> Iterator[tuple[str, None, s
 
     lines = [visible(line).rstrip() for line in source.lines()]
     body = lines.index("...") + 1 if "..." in lines else 0
-    if "---" in lines[: body or None] and not body:
+    if not body and "---" in lines:
         raise source.error("its header does not end: Rime needs a line of ... after it")
     with blamed_on(source.name):
         header = dict(yaml.load("\n".join(lines[:body]).expandtabs(), yaml.BaseLoader) or {})
