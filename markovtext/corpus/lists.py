@@ -127,7 +127,8 @@ def _entries(source: Source) -> Iterator[tuple[str, str | None, str]]:
 
 def _is_pinyin(word: str, cell: str) -> bool:
     is_tag = _SURELY_A_TAG.fullmatch(cell) and not len(word) == 1 < len(cell)  # 你 is ni
-    if is_tag or _NUMBER.match(cell) or not cell.islower():
+    spoken = "".join(c for c in cell if c not in word)  # 4S店 is 4S dian
+    if is_tag or _NUMBER.match(spoken) or not (cell.islower() or spoken.islower()):
         return False
     return bool(_SYLLABLES.fullmatch(cell) or spelling(word, cell))
 

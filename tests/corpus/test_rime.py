@@ -18,6 +18,13 @@ def test_a_table_with_or_without_its_header(file, header):
     assert entries.readings["行"] == ["xing", "hang"]
 
 
+def test_a_code_may_keep_the_capitals_and_digits_of_its_word(news, file):
+    path = file("a.txt", "A股\tA gu\t5\nU盘\tUpan\n那\tNa\nAI\tAI\n4S店\t4S dian\n")
+    assert read_dictionary(path) == {"A股": None, "U盘": None, "那": "Na", "AI": "AI", "4S店": None}
+    found = [news.pinyin(one, user_dict=path)[0].text for one in ("agu", "upan")]
+    assert found == ["A股", "U盘"]
+
+
 def test_its_readings_can_be_typed_and_its_other_codes_cannot(news, file):
     path = file("a.txt", TABLE + "乐乐棠\tyue le tang\n乐乐棠\tle le tang\n芒柚酪\taaab\n")
     typed = ["upan", "kaermakesi", "yueletang", "leletang", "mangyoulao", "aaaa"]
