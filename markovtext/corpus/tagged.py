@@ -110,7 +110,9 @@ def columns_of(rows: list[list[str]]) -> list[int]:
 def _columns(source: Source, lines: Lines) -> Tokens:
     head = list(islice(lines, HEAD))
     at = next((at for at, (_, line) in enumerate(head[:5]) if titled_columns(line)), -1)
-    header, head = head[at][1] if at >= 0 else "", head[at + 1 :]  # any title above it goes too
+    header, head = head[at][1] if at >= 0 else "", head[at + 1 :]
+    if at > 0:
+        source.note(f"left out {at} row(s) above the header")
     filled = [(number, line) for number, line in head if line.strip()[:1] not in ("", "#")]
     titles, rows = cells_of(header.casefold(), True), [cells_of(line) for _, line in filled]
     word, tag = titled_columns(header) or columns_of(rows)

@@ -185,6 +185,12 @@ def test_a_field_is_found_in_any_case_and_the_csv_module_is_left_alone(file):
     assert csv.field_size_limit() == limit
 
 
+def test_a_title_above_tagged_columns_is_reported(file, notes):
+    path = file("a.tsv", "我的语料\n词语\t词性\n我\tr\n来\tv\n")
+    assert list(read_tagged(path, notify=notes.append)) == [[("我", "r"), ("来", "v")]]
+    assert "left out 1 row(s) above the header" in "".join(notes)
+
+
 def test_conll_2003(file):
     path = file("a.txt", "-DOCSTART- -X- O O\n\nMira NNP B-NP B-PER\nruns VBZ B-VP O\n. . O O\n")
     assert list(read_tagged(path)) == [[("Mira", "NNP"), ("runs", "VBZ"), (".", ".")]]

@@ -91,3 +91,9 @@ def test_it_agrees_with_python_docx_on_what_that_reads(read):
 def test_what_cannot_be_read_whole_is_refused(read, parts, cause):
     with pytest.raises(InputError, match=cause):
         read("a.docx", package(**parts))
+
+
+def test_an_embedded_file_that_is_skipped_is_reported(read, notes):
+    content = package(document="<w:p>[一]</w:p><w:altChunk/>")
+    assert read("a.docx", content, skip_damaged=True) == ["一"]
+    assert "skipped another file that it embeds" in "".join(notes)
