@@ -24,7 +24,7 @@ _BETWEEN = -1  # in place of a state: no sentence is open
 
 
 class Score(NamedTuple):
-    """How likely a text is. An impossible one has -inf and inf, and so has one with no words."""
+    """How likely a text is. An impossible one has -inf and inf, and so has a blank one."""
 
     log10: float
     tokens: int  # with one </s> for each sentence, if the model has it
