@@ -15,6 +15,7 @@ import bench_hmm
 import bench_memory
 import bench_names
 import bench_ngram
+import bench_releases
 import bench_scale
 import bench_tagger
 import bench_today
@@ -38,6 +39,7 @@ SECTIONS = {
     "service": bench_usage.service,
     "memory": bench_memory.memory,
     "scale": bench_scale.scale,
+    "releases": bench_releases.releases,
 }
 
 
@@ -46,6 +48,9 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--data", "--treebanks", type=Path, help="the folder of public corpora")
     parser.add_argument("--libime", type=Path, help="a folder with its sc.lm and sc.dict")
+    parser.add_argument(
+        "--checkout", type=Path, action="append", default=[], help="another one, for `releases`"
+    )
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - SECTIONS.keys():
@@ -58,7 +63,7 @@ def main() -> None:
         folder = (arguments.keep or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
         os.environ["MARKOVTEXT_CACHE"] = str(folder / "cache")
-        data = Data(folder, arguments.data, arguments.libime)
+        data = Data(folder, arguments.data, arguments.libime, arguments.checkout)
         for name in arguments.sections or SECTIONS:
             SECTIONS[name](data)
             sys.stdout.flush()

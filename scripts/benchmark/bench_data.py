@@ -13,8 +13,11 @@ Tagged = list[list[tuple[str, str]]]
 class Data:
     """Each input is made when first asked for. The corpus's last lines are left alone."""
 
-    def __init__(self, folder: Path, public: Path | None, libime: Path | None) -> None:
+    def __init__(
+        self, folder: Path, public: Path | None, libime: Path | None, checkouts: list[Path]
+    ) -> None:
         self.folder, self.public, self.libime = folder, public, libime
+        self.checkouts = [checkout.resolve() for checkout in checkouts]
         sentences = list(builtin.sentences())
         self.train, self.dev = sentences[:15587], sentences[15587:17535]
 
