@@ -8,8 +8,9 @@ from pathlib import Path
 
 import xxhash
 
-from markovtext import __version__, files, store
+from markovtext import __version__
 from markovtext.errors import InputError, MarkovTextError, ModelError, Notify
+from markovtext.runtime import files, store
 
 NAMES = ("builtin", "general")
 

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float32s, Float64s, Int32s, Int64s
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.viterbi import IMPOSSIBLE, Graph
 
 NO_SPAN = -1

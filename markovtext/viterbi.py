@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Floats, Int32s, Int64s, Ints, offsets
 from markovtext.errors import NoPathError
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Float64s, Floats, Int32s, Int64s, Ints, offsets
+from markovtext.runtime.kernels import kernel
 
 IMPOSSIBLE = -math.inf
 

@@ -13,7 +13,7 @@ from samples import CORPORA
 from markovtext import NgramModel, Tagger, read_tagged, read_texts
 from markovtext.cli import main
 from markovtext.corpus import builtin
-from markovtext.kernels import brief_work_interpreted
+from markovtext.runtime.kernels import brief_work_interpreted
 
 settings.register_profile(
     "seeded",

@@ -5,7 +5,7 @@ import pytest
 from oracles import all_paths, random_hmm
 
 from markovtext import NoPathError, viterbi
-from markovtext.arrays import log
+from markovtext.runtime.arrays import log
 
 
 def trellis_of(start, transition, emission):

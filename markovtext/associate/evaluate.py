@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import log
 from markovtext.associate import scoring
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.ranking import candidates
@@ -16,6 +15,7 @@ from markovtext.associate.recency import HISTORY
 from markovtext.errors import InputError, Progress
 from markovtext.ngram.training import chunked
 from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, grades_of
+from markovtext.runtime.arrays import log
 from markovtext.text.tokenizer import Cut, Text
 
 _SHOWN = 5

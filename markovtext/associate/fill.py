@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.arrays import Int32s, offsets
 from markovtext.associate import recency
 from markovtext.associate.reading import Reader
 from markovtext.associate.style import Style
@@ -22,6 +21,7 @@ from markovtext.lattice import Beam, Spans
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, START
+from markovtext.runtime.arrays import Int32s, offsets
 from markovtext.text.blocklist import Blocklist
 
 _BLANK = re.compile(r"(?<!\\)[_＿]")

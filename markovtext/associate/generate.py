@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Int8s
 from markovtext.associate import sampling
 from markovtext.associate.sampling import FINAL, PLAIN, SILENT, Rules, Weights
 from markovtext.associate.style import Style
@@ -15,6 +14,7 @@ from markovtext.errors import InputError
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, NEVER, START, Vocabulary
+from markovtext.runtime.arrays import Int8s
 from markovtext.text import spacing
 from markovtext.text.blocklist import Blocklist
 

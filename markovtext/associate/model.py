@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 
-from markovtext import limits, store
+from markovtext import limits
 from markovtext.associate import named, scoring
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.reading import Reader
@@ -17,14 +17,15 @@ from markovtext.associate.recency import HISTORY
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
 from markovtext.corpus.lists import Block, Dictionary, given_blocklist, given_dictionary
-from markovtext.display import Described, Rows
 from markovtext.errors import InputError, Notify, Progress, ignore
-from markovtext.files import FilePath
-from markovtext.memo import Memo
 from markovtext.ngram import listing, table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
-from markovtext.parallel import batches, threaded
+from markovtext.output.display import Described, Rows
+from markovtext.runtime import store
+from markovtext.runtime.files import FilePath
+from markovtext.runtime.memo import Memo
+from markovtext.runtime.parallel import batches, threaded
 from markovtext.text import checks
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.prepared import key_of

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from markovtext import cache, store
+from markovtext import cache
 from markovtext.errors import Notify, Progress, ignore
 from markovtext.ngram.model import BackoffModel
+from markovtext.runtime import store
 
 
 def builtin(train: Callable[[], BackoffModel], notify: Notify, mapped: bool) -> store.Stored:

@@ -12,17 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice, limits, viterbi
-from markovtext.arrays import Float64s, Int8s, Int32s, Int64s, Uint32s
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.ranking import Candidate, candidates
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, allowed, first_kept, shown
 from markovtext.errors import NoPathError
-from markovtext.kernels import kernel
 from markovtext.lattice import Beam, Spans
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, Wanted, advance, back_off, child, rank
 from markovtext.ngram.vocabulary import END, PUNCTUATION
+from markovtext.runtime.arrays import Float64s, Int8s, Int32s, Int64s, Uint32s
+from markovtext.runtime.kernels import kernel
 from markovtext.text.blocklist import Blocklist
 from markovtext.viterbi import IMPOSSIBLE
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.arrays import Int64s
 from markovtext.associate import recency, sounds
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.reading import History, Reader
@@ -21,6 +20,7 @@ from markovtext.associate.syllables import number as number_of
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
+from markovtext.runtime.arrays import Int64s
 from markovtext.text import checks, readings, script, spacing
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.characters import Plain

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.arrays import Float64s, Int32s, Int64s
 from markovtext.associate import recency
 from markovtext.associate.reading import History, Lexicons, Reader
 from markovtext.associate.recency import Scorer, recalls_successors
 from markovtext.errors import Notify
-from markovtext.kernels import kernel
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.table import has_successors
 from markovtext.ngram.vocabulary import UNKNOWN
+from markovtext.runtime.arrays import Float64s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.text.engines import engine
 from markovtext.text.hashing import ROOT, Strings, descend
 from markovtext.text.sorting import narrowed

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Int8s, Int64s, Uint32s
 from markovtext.associate.prompt import RANGES, STATE, TYPED, WORDS, Prompt, Readings
 from markovtext.associate.reading import Lexicons
 from markovtext.associate.recency import Scorer, fitted_total, for_model, recalled, usual_total
-from markovtext.kernels import kernel
 from markovtext.ngram.table import Wanted, back_off, insert_ranked, mass, rank
 from markovtext.ngram.vocabulary import UNKNOWN
+from markovtext.runtime.arrays import Float64s, Int8s, Int64s, Uint32s
+from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import ROOT, descend, slot_of
 
 _UNSURE = -1

@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice, viterbi
-from markovtext.arrays import Bools, Int8s, Int16s, Int32s, Int64s
 from markovtext.associate import recency
 from markovtext.associate.recency import NO_MEMORY, Scorer
-from markovtext.kernels import kernel
 from markovtext.lattice import Beam, Spans, put
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, has_successors
 from markovtext.ngram.vocabulary import START, UNKNOWN, Lexicon, with_markers
+from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.text import boundaries
 from markovtext.text.characters import CHINESE, LETTER, Plain, code_points, text_of
 from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of

@@ -18,10 +18,10 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice
-from markovtext.arrays import Float64s, Int32s, Int64s
-from markovtext.kernels import kernel
 from markovtext.ngram.table import Table, advance, back_off
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
+from markovtext.runtime.arrays import Float64s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import slot_of
 from markovtext.viterbi import IMPOSSIBLE
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from markovtext.arrays import Float64s, Int8s, Int32s, Int64s, Ints
-from markovtext.kernels import kernel
 from markovtext.ngram.table import Table, Wanted, back_off, is_overruled, rank, state_after
 from markovtext.ngram.vocabulary import END, WORD
+from markovtext.runtime.arrays import Float64s, Int8s, Int32s, Int64s, Ints
+from markovtext.runtime.kernels import kernel
 
 PLAIN, SILENT, FINAL = 1, 2, 3  # roles: written; drawn but not written; ends the sentence. 0: never
 _STUCK = -1

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Bools, Float64s, Int32s, Int64s
 from markovtext.associate.reading import Reader
-from markovtext.kernels import kernel
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, advance
 from markovtext.ngram.vocabulary import END, FIRST_WORD, START, UNKNOWN, with_markers
+from markovtext.runtime.arrays import Bools, Float64s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.text.boundaries import passages
 from markovtext.text.characters import LINE_ENDS
 from markovtext.text.hashing import Strings, Trie, number_of

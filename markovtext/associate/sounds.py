@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float32s, Float64s, Int32s, Int64s, frozen, lengths, offsets
 from markovtext.associate import syllables
 from markovtext.associate.recency import Scorer, for_model, remembers
 from markovtext.errors import InputError
-from markovtext.kernels import kernel
 from markovtext.lattice import Spans, put
 from markovtext.ngram.table import insert_ranked
 from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
+from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s, frozen, lengths, offsets
+from markovtext.runtime.kernels import kernel
 from markovtext.text import readings
 from markovtext.text.characters import CHINESE, code_points, kind_of, text_of
 from markovtext.text.hashing import Strings

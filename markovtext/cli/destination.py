@@ -7,11 +7,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from markovtext import files
 from markovtext.cli import options
 from markovtext.cli.output import note, write_parts
 from markovtext.corpus.sources import Reading
 from markovtext.errors import InputError
+from markovtext.runtime import files
 
 Answer = Callable[[str, list[str]], Iterable[str]]
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovtext import limits, pictures
-from markovtext.answers import as_data, as_json
+from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
-from markovtext.display import probability
 from markovtext.errors import InputError
+from markovtext.output import pictures
+from markovtext.output.answers import as_data, as_json
+from markovtext.output.display import probability
 
 if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain

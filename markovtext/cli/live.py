@@ -53,7 +53,7 @@ def type_(model: str, pinyin: bool, reading: Reading, **settings: Any) -> None:
         raise InputError("type needs a terminal; in a script, use suggest or pinyin")
     from prompt_toolkit.output import create_output
 
-    from markovtext.kernels import brief_work_interpreted
+    from markovtext.runtime.kernels import brief_work_interpreted
 
     settings, ngrams = options.with_lists(settings, reading), options.ngrams(model)
     earlier = ""

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovtext.answers import as_data, as_json
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
 from markovtext.errors import ModelError
+from markovtext.output.answers import as_data, as_json
 
 if TYPE_CHECKING:
     from markovtext.associate.model import NgramModel
@@ -50,8 +50,9 @@ _MEASURES = {
 
 def _load(name: str, kind: str) -> "NgramModel | Tagger":
     """A file holds whichever kind it holds; `kind` picks among the models that have names."""
-    from markovtext import cache, store
+    from markovtext import cache
     from markovtext.associate.model import NgramModel
+    from markovtext.runtime import store
     from markovtext.tagger.model import Tagger
 
     if name in cache.NAMES:
@@ -191,10 +192,10 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
       markovtext info news.mt
       markovtext info --kind tagger --plot tags.png
     """
-    from markovtext import pictures
     from markovtext.corpus import builtin
-    from markovtext.kernels import brief_work_interpreted
     from markovtext.ngram import general
+    from markovtext.output import pictures
+    from markovtext.runtime.kernels import brief_work_interpreted
     from markovtext.tagger.model import Tagger
 
     pictures.check_destination(plot)

@@ -126,7 +126,7 @@ def reads_files(command: Command) -> Command:
         join_lines: bool,
         **rest: Any,
     ) -> None:
-        from markovtext.kernels import brief_work_interpreted
+        from markovtext.runtime.kernels import brief_work_interpreted
 
         with brief_work_interpreted():
             command(
@@ -155,7 +155,7 @@ def tagger(name: str, once: bool = False) -> "Tagger":
 
 def _load(kind: Any, name: str, mapped: bool) -> Any:
     from markovtext.cache import NAMES
-    from markovtext.kernels import brief_work_interpreted
+    from markovtext.runtime.kernels import brief_work_interpreted
 
     # With a budget of its own, a first training leaves the question to be answered uncompiled.
     with brief_work_interpreted(), progress_bar() as progress:

@@ -40,7 +40,7 @@ def write_lines(lines: Iterable[str]) -> None:
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], form: str | None) -> None:
     """As CSV for Excel; on a terminal in columns; or else as TSV with no header."""
-    from markovtext.sheets import cell, csv_line
+    from markovtext.output.sheets import cell, csv_line
 
     def shown(row: Sequence[Any], text: Callable[[str], str]) -> list[str]:
         return [

@@ -125,7 +125,7 @@ def serve(
 
 def application() -> "FastAPI":
     """The service, as `serve` was asked for it."""
-    from markovtext.kernels import brief_work_interpreted
+    from markovtext.runtime.kernels import brief_work_interpreted
     from markovtext.service.app import Offer, create
     from markovtext.service.guard import Access
     from markovtext.usage.corpus import Corpus

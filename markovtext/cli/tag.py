@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovtext import answers
-from markovtext.answers import as_json
 from markovtext.cli import options
 from markovtext.cli.destination import Queries, write_answers
 from markovtext.corpus.sources import Reading
+from markovtext.output import answers
+from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
     from markovtext.tagger.model import Tagger

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from markovtext import limits
-from markovtext.answers import as_json
 from markovtext.cli import models, options
 from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import Reading
+from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
     from markovtext.associate.model import NgramModel
@@ -29,7 +29,8 @@ min_count = options.count(
 
 def _check(output: str, kind: str = "ngram") -> None:
     """Fail before the work, not after it."""
-    from markovtext import cache, store
+    from markovtext import cache
+    from markovtext.runtime import store
 
     if output in cache.NAMES:
         raise click.UsageError(f"{output} names a model of ours: write ./{output}, or another name")

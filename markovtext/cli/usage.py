@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from markovtext import answers, limits
-from markovtext.answers import as_json
+from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, width, write_lines, write_table
 from markovtext.corpus.sources import Reading
+from markovtext.output import answers
+from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
     from markovtext.usage.collocations import Collocation
@@ -73,7 +74,7 @@ def collocations(
       markovtext collocations 学习
       markovtext collocations 问题 news/ --tag v --side left --examples 2
     """
-    from markovtext import pictures
+    from markovtext.output import pictures
     from markovtext.usage.collocations import collocations
     from markovtext.usage.corpus import Corpus
 
@@ -193,7 +194,7 @@ def discover(
       markovtext discover news/ -o new-words.txt
     """
     from markovtext.corpus.reading import read_texts
-    from markovtext.files import check_destination, replacing
+    from markovtext.runtime.files import check_destination, replacing
     from markovtext.usage.discovery import discover
 
     def never(_: BinaryIO) -> bool:
@@ -247,7 +248,7 @@ def counts(
       markovtext counts 经济
       markovtext counts --order 1 -k 100 --no-punctuation --format csv > words.csv
     """
-    from markovtext.kernels import brief_work_interpreted
+    from markovtext.runtime.kernels import brief_work_interpreted
 
     def rows() -> Iterator[Any]:
         row = None

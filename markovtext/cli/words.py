@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from markovtext import answers, limits
-from markovtext.answers import as_json
+from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, table, write_lines
 from markovtext.corpus.sources import Reading
+from markovtext.output import answers
+from markovtext.output.answers import as_json
 
 
 def _answer_each(batches: Iterable[list[str]], answer: Callable[[str], Iterable[str]]) -> None:

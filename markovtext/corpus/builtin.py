@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from markovtext.errors import ModelError, Progress, ignore
-from markovtext.files import installed
+from markovtext.runtime.files import installed
 
 TERMS = (
     "trained on People's Daily, January 1998, which Peking University and Fujitsu released for "

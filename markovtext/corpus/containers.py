@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from markovtext import limits
 from markovtext.errors import InputError, Notify, ignore
-from markovtext.files import FilePath
+from markovtext.runtime.files import FilePath
 
 STDIN = "standard input"
 

@@ -11,7 +11,7 @@ from markovtext.corpus import rime
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
 from markovtext.errors import Notify, ignore
-from markovtext.files import FilePath
+from markovtext.runtime.files import FilePath
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import NEVER_WHOLE, Entries
 from markovtext.text.prepared import WordList

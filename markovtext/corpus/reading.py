@@ -11,7 +11,7 @@ from markovtext.corpus import dumps, fields, formats, markup, pages, tables, tag
 from markovtext.corpus.containers import expanded
 from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Paths, Reading, Source, sources
 from markovtext.errors import InputError, Notify, ignore
-from markovtext.parallel import batches
+from markovtext.runtime.parallel import batches
 from markovtext.text.spacing import joined
 
 _Dump = tuple[Source, str, fields.Parts]  # with its format

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from markovtext import files, limits
+from markovtext import limits
 from markovtext.corpus.containers import PACKED, STDIN, Stream, streams, suffix_of
 from markovtext.errors import InputError, Notify, ignore
-from markovtext.files import FilePath
-from markovtext.parallel import batches
+from markovtext.runtime import files
+from markovtext.runtime.files import FilePath
+from markovtext.runtime.parallel import batches
 
 TAGGED = ("word/tag", "word_tag", "word(tag)", "columns", "conllu")
 PAGES = ("markup", "markdown", "subtitles", "word", "wiki", "chat")

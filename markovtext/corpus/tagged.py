@@ -6,7 +6,7 @@ from itertools import chain, groupby, islice, repeat
 from statistics import mode
 
 from markovtext.corpus.sources import HEAD, Source, visible
-from markovtext.sheets import unmarked
+from markovtext.output.sheets import unmarked
 from markovtext.text.characters import composed
 
 Lines = Iterator[tuple[int, str]]

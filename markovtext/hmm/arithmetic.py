@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from markovtext.arrays import Float64s
+from markovtext.runtime.arrays import Float64s
 
 UNSAFE = 1e-130  # a sum below this may have lost some of its terms
 _FADED = 1e-40

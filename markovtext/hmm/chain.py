@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Floats, Ints, frozen, log, normalized
 from markovtext.errors import InputError
-from markovtext.files import FilePath
 from markovtext.hmm import storage, tables
 from markovtext.hmm.results import Sheet, sheet
 from markovtext.hmm.tables import Names, Observations
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Floats, Ints, frozen, log, normalized
+from markovtext.runtime.files import FilePath
+from markovtext.runtime.kernels import kernel
 
 Seed = int | np.random.Generator | None
 
@@ -92,7 +92,7 @@ class MarkovChain:
 
     def plot(self, diagram: bool = False, emissions: tuple[list[Any], Floats] | None = None) -> Any:
         """The matrices, or the state diagram, as a matplotlib figure."""
-        from markovtext import pictures
+        from markovtext.output import pictures
 
         return (pictures.diagram if diagram else pictures.matrices)(
             self.states, self.start, self.transition, emissions

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Int64s, log
 from markovtext.hmm.arithmetic import (
     IN_LOGARITHMS,
     UNSAFE,
@@ -25,7 +24,8 @@ from markovtext.hmm.arithmetic import (
     times,
     zero,
 )
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Float64s, Int64s, log
+from markovtext.runtime.kernels import kernel
 
 
 class Tables(NamedTuple):

@@ -9,9 +9,7 @@ from typing import Any, Self, overload
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.arrays import Float64s, Int64s, frozen, log, normalized
 from markovtext.errors import InputError, NoPathError, Progress, ignore
-from markovtext.files import FilePath
 from markovtext.hmm import inference, storage, tables
 from markovtext.hmm.chain import (
     MarkovChain,
@@ -25,6 +23,8 @@ from markovtext.hmm.chain import (
 from markovtext.hmm.inference import Forward, Tables
 from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, Trace, sheet
 from markovtext.hmm.tables import UNKNOWN, Names, Observations
+from markovtext.runtime.arrays import Float64s, Int64s, frozen, log, normalized
+from markovtext.runtime.files import FilePath
 
 _BLOCK = 1 << 16  # cells of a table that sequences share, so that it stays in the cache
 

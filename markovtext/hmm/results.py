@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Ints, log
-from markovtext.display import html_table, probability
 from markovtext.errors import InputError
+from markovtext.output.display import html_table, probability
+from markovtext.runtime.arrays import Floats, Ints, log
 
 if TYPE_CHECKING:
     from markovtext.hmm.model import HMM
@@ -209,7 +209,7 @@ class Learning(NamedTuple):
 
     def plot(self) -> Any:
         """The learning curve, as a matplotlib figure."""
-        from markovtext import pictures
+        from markovtext.output import pictures
 
         return pictures.learning_curve(self.log_likelihoods)
 

@@ -6,9 +6,9 @@ import os
 import re
 from typing import Any, BinaryIO, cast
 
-from markovtext import files
 from markovtext.errors import InputError
-from markovtext.files import FilePath
+from markovtext.runtime import files
+from markovtext.runtime.files import FilePath
 
 EXAMPLES = ("weather", "health", "boxes")
 _FIELDS = ("states", "symbols", "start", "transition", "emission")

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Float64s, Int64s, Ints, lengths, normalized, offsets, table
 from markovtext.errors import InputError
+from markovtext.runtime.arrays import Float64s, Int64s, Ints, lengths, normalized, offsets, table
 
 Observations = str | Sequence[Any] | Ints
 """Names, in a sequence or with spaces between them, or integers. An integer is an index, unless

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from markovtext import limits, pictures
-from markovtext.arrays import Floats, log
-from markovtext.display import probability
+from markovtext import limits
+from markovtext.output import pictures
+from markovtext.output.display import probability
+from markovtext.runtime.arrays import Floats, log
 
 if TYPE_CHECKING:
     from markovtext.hmm.results import Trace

@@ -8,16 +8,17 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from markovtext import files, limits
-from markovtext.arrays import Floats, log
+from markovtext import limits
 from markovtext.errors import InputError
-from markovtext.files import FilePath
 from markovtext.ngram import table
 from markovtext.ngram.counts import tree_of_rows
 from markovtext.ngram.methods import IMPORTED
 from markovtext.ngram.model import BackoffModel, Settings
 from markovtext.ngram.smoothing import link_suffixes
 from markovtext.ngram.vocabulary import FIRST_WORD, MARKERS, START, UNKNOWN
+from markovtext.runtime import files
+from markovtext.runtime.arrays import Floats, log
+from markovtext.runtime.files import FilePath
 from markovtext.text import characters
 
 _ZERO = -99.0  # how the format writes log10(0)

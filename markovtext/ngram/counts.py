@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Int32s, Ints, Uint32s, frozen, group, lengths, offsets
 from markovtext.errors import InputError
-from markovtext.kernels import kernel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, with_markers
+from markovtext.runtime.arrays import Int32s, Ints, Uint32s, frozen, group, lengths, offsets
+from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import Strings, number_words, strings_of
 from markovtext.text.sorting import concatenated, distinct_sorted
 from markovtext.text.tokenizer import Tokenizer

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Int32s
 from markovtext.errors import ModelError
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import FIRST_WORD, NEVER, PUNCTUATION, WORD
+from markovtext.runtime.arrays import Int32s
 
 _ROWS = 1 << 16  # made at a time
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from markovtext.arrays import Floats
 from markovtext.ngram import smoothing, textbook
 from markovtext.ngram.smoothing import Corpus
+from markovtext.runtime.arrays import Floats
 
 
 class Method(NamedTuple):

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Int32s, normalized
 from markovtext.ngram import table
 from markovtext.ngram.counts import tree_of_rows
 from markovtext.ngram.methods import MIXED
 from markovtext.ngram.model import BackoffModel, Settings
 from markovtext.ngram.smoothing import link_suffixes
 from markovtext.ngram.vocabulary import END, FIRST_WORD, START, UNKNOWN
+from markovtext.runtime.arrays import Float64s, Int32s, normalized
 from markovtext.text.characters import plain
 
 _ABSENT = -1

@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Int32s, Int64s, Ints, Uint32s, frozen, lengths
 from markovtext.errors import ModelError
 from markovtext.ngram import table
 from markovtext.ngram.counts import Counts, Tree
 from markovtext.ngram.methods import METHODS, Method
 from markovtext.ngram.table import Table
 from markovtext.ngram.vocabulary import END, FIRST_WORD, START, Vocabulary
-from markovtext.store import Stored
+from markovtext.runtime.arrays import Float64s, Int32s, Int64s, Ints, Uint32s, frozen, lengths
+from markovtext.runtime.store import Stored
 from markovtext.text import characters
 from markovtext.text.hashing import Trie
 

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Floats, Int32s, Ints, Uint32s
-from markovtext.kernels import kernel
 from markovtext.ngram.counts import Counts, Tree
 from markovtext.ngram.table import Table, longest, with_peaks
 from markovtext.ngram.vocabulary import FIRST_WORD, START
-from markovtext.parallel import threaded
+from markovtext.runtime.arrays import Floats, Int32s, Ints, Uint32s
+from markovtext.runtime.kernels import kernel
+from markovtext.runtime.parallel import threaded
 
 _SLICE = 1 << 19  # nodes worked on at a time
 

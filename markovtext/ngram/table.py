@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Floats, Int8s, Int32s, Int64s, Ints, frozen
-from markovtext.kernels import kernel
 from markovtext.ngram.vocabulary import START
+from markovtext.runtime.arrays import Float64s, Floats, Int8s, Int32s, Int64s, Ints, frozen
+from markovtext.runtime.kernels import kernel
 
 BLOCK = 32
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Bools, Float64s, Floats, Int64s
 from markovtext.ngram.smoothing import Corpus
 from markovtext.ngram.vocabulary import START
+from markovtext.runtime.arrays import Bools, Float64s, Floats, Int64s
 
 _KATZ_LIMIT = 5  # larger counts are trusted as they are
 _EM_PASSES = 25

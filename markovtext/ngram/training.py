@@ -10,7 +10,7 @@ from typing import Any
 
 from markovtext.errors import InputError, MarkovTextError, Progress
 from markovtext.ngram.counts import Counts, count_text, merge_all
-from markovtext.parallel import batches, mapped, threaded
+from markovtext.runtime.parallel import batches, mapped, threaded
 from markovtext.text import checks
 from markovtext.text.boundaries import SURE_SENTENCE_END
 from markovtext.text.tokenizer import Text, Tokenizer

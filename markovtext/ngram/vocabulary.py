@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from markovtext.arrays import Bools, Int8s, Int32s, frozen, lengths
+from markovtext.runtime.arrays import Bools, Int8s, Int32s, frozen, lengths
 from markovtext.text import characters
 from markovtext.text.hashing import Strings, Trie, look_up, number_words, strings_of
 from markovtext.text.spacing import CHINESE_PUNCTUATION

@@ -14,13 +14,14 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
-from markovtext import __version__, answers, limits
-from markovtext.answers import Json
+from markovtext import __version__, limits
 from markovtext.associate.fill import has_blank
 from markovtext.associate.model import NgramModel
 from markovtext.errors import MarkovTextError, Notify, ignore
 from markovtext.hmm import storage
 from markovtext.hmm.model import HMM
+from markovtext.output import answers
+from markovtext.output.answers import Json
 from markovtext.service import requests as ask
 from markovtext.service.guard import Access, Guard, reply
 from markovtext.service.models import Served

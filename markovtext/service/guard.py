@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from markovtext.answers import as_json
+from markovtext.output.answers import as_json
 from markovtext.service.requests import BODY_BYTES
 
 

@@ -117,7 +117,7 @@ class Trace(Request):
     emission: list[Row] = Field(max_length=STATES)
 
 
-# The answers are made by `markovtext.answers`. These describe them for OpenAPI.
+# The answers are made by `markovtext.output.answers`. These describe them for OpenAPI.
 
 
 class Error(BaseModel):

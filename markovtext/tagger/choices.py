@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice
-from markovtext.arrays import Float32s, Int8s, Int32s, Int64s
-from markovtext.kernels import kernel
 from markovtext.lattice import Spans, put
+from markovtext.runtime.arrays import Float32s, Int8s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger.features import MOST_FEATURES, shape_of
 from markovtext.tagger.guesser import Guesser, guess
 from markovtext.tagger.lexicon import FOR_CLOCK, FOR_EMOJI, Lexicon

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Int32s, Int64s, Ints, group, offsets
 from markovtext.errors import InputError
+from markovtext.runtime.arrays import Int32s, Int64s, Ints, group, offsets
 from markovtext.tagger.units import Units, folded, sentences_as_units
 from markovtext.text.boundaries import masked
 from markovtext.text.characters import DIGIT, LETTER, SPACE, Plain, pieces, text_of

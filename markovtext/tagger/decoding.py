@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.arrays import Bools, Float64s, Int8s, Int16s, Int32s, Int64s, offsets
-from markovtext.kernels import kernel
 from markovtext.lattice import NO_SPAN, Beam, Lattice, Spans
+from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int16s, Int32s, Int64s, offsets
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger import choices, packing, proposals
 from markovtext.tagger.names import PERSON
 from markovtext.tagger.packing import tag_of

@@ -17,7 +17,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Bools, Float64s, Floats, Int8s, Int64s, Ints, group, normalized, table
+from markovtext.runtime.arrays import (
+    Bools,
+    Float64s,
+    Floats,
+    Int8s,
+    Int64s,
+    Ints,
+    group,
+    normalized,
+    table,
+)
 from markovtext.tagger.counts import Counts
 from markovtext.tagger.features import SHAPES
 from markovtext.tagger.tuning import Tuning

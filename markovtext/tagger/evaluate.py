@@ -9,7 +9,7 @@ import numpy as np
 
 from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, Progress
-from markovtext.parallel import batches
+from markovtext.runtime.parallel import batches
 from markovtext.tagger import labels
 from markovtext.tagger.counts import TaggedSentence
 from markovtext.tagger.decoding import Decoder

@@ -1,6 +1,6 @@
 """What the form of a word shows: the features from which unknown words' tags are guessed."""
 
-from markovtext.arrays import Ints
+from markovtext.runtime.arrays import Ints
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.units import Characters
 from markovtext.text.characters import (

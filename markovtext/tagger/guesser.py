@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import (
+from markovtext.runtime.arrays import (
     Bools,
     Float32s,
     Floats,
@@ -16,7 +16,7 @@ from markovtext.arrays import (
     group,
     normalized,
 )
-from markovtext.kernels import kernel
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger.features import MOST_FEATURES, SHAPES, SYMBOL, features, shape_of
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.tuning import Tuning

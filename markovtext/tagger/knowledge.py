@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float32s, Floats, Int64s, Ints, normalized, offsets, ranges
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import FIRST_WORD
+from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, normalized, offsets, ranges
 from markovtext.tagger.features import COMPANY_BITS
 from markovtext.tagger.units import folded
 from markovtext.text import script

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import (
+from markovtext.runtime.arrays import (
     Bools,
     Float32s,
     Float64s,
@@ -18,7 +18,7 @@ from markovtext.arrays import (
     Ints,
     group,
 )
-from markovtext.kernels import kernel
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger.counts import Counts
 from markovtext.text import engines, script
 from markovtext.text.characters import EMOJI, kind_of

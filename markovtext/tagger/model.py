@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, overloa
 
 import numpy as np
 
-from markovtext import cache, limits, store
-from markovtext.arrays import frozen, lengths, normalized, offsets
+from markovtext import cache, limits
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
-from markovtext.display import Described, Rows
 from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
-from markovtext.files import FilePath
-from markovtext.memo import Memo
-from markovtext.parallel import batches, threaded
+from markovtext.output.display import Described, Rows
+from markovtext.runtime import store
+from markovtext.runtime.arrays import frozen, lengths, normalized, offsets
+from markovtext.runtime.files import FilePath
+from markovtext.runtime.memo import Memo
+from markovtext.runtime.parallel import batches, threaded
 from markovtext.tagger import labels, tokens
 from markovtext.tagger.decoding import Decoded, Decoder, Job
 from markovtext.tagger.parameters import from_arrays, migrated

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float32s, Float64s, Int64s
+from markovtext.runtime.arrays import Float32s, Float64s, Int64s
 from markovtext.tagger.counts import Counts
 from markovtext.viterbi import IMPOSSIBLE
 

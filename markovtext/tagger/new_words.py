@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Float32s, Floats, Int64s, Ints, group
+from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, group
 from markovtext.tagger.units import Characters, folded, units_between
 from markovtext.text.boundaries import finest_cuts
 from markovtext.text.characters import LETTER, plain

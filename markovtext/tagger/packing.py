@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice
-from markovtext.arrays import Float32s, Floats, Int8s, Int16s, Int32s, Ints, offsets
+from markovtext.runtime.arrays import Float32s, Floats, Int8s, Int16s, Int32s, Ints, offsets
 from markovtext.tagger import distributions
 from markovtext.tagger.features import SHAPES
 

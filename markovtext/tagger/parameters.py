@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
-from markovtext.store import Stored
+from markovtext.runtime.store import Stored
 from markovtext.tagger.guesser import Guesser
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.names import NO_NAMES, Names

@@ -6,7 +6,7 @@ just once: whole, or as several words. That is a logistic regression on the gues
 
 import numpy as np
 
-from markovtext.arrays import Float64s, Ints, group
+from markovtext.runtime.arrays import Float64s, Ints, group
 from markovtext.tagger.guesser import forms_of, guesses, train_guesser
 from markovtext.tagger.lexicon import ENOUGH_LISTED, Evidence, Lexicon
 from markovtext.tagger.tuning import Tuning

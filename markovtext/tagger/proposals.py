@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.arrays import Float32s, Float64s, Int8s, Int32s, Int64s
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Float32s, Float64s, Int8s, Int32s, Int64s
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.names import BEGINS, ENDS, GOES_ON, Names, foreign_name, given_name
 from markovtext.tagger.new_words import LENGTHS, NewWords, goes_on, symbol_of, unit_cost

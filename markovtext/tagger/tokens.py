@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from markovtext.files import shipped
-from markovtext.sheets import csv_line
+from markovtext.output.sheets import csv_line
+from markovtext.runtime.files import shipped
 from markovtext.text.boundaries import sentence_ends
 from markovtext.text.characters import plain
 from markovtext.text.script import commonest_variant

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from markovtext.arrays import lengths, offsets, table
 from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, ModelError, Progress
-from markovtext.store import Stored
+from markovtext.runtime.arrays import lengths, offsets, table
+from markovtext.runtime.store import Stored
 from markovtext.tagger import distributions, knowledge, names, packing
 from markovtext.tagger.counts import Counts, TaggedSentence, count, merged
 from markovtext.tagger.guesser import forms_of, guesses, train_guesser

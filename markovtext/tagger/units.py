@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Bools, Int8s, Int16s, Int32s, Int64s, Ints
+from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Int64s, Ints
 from markovtext.text import boundaries
 from markovtext.text.characters import DIGIT, Plain, plain, simplified, text_of
 

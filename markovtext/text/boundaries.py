@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from markovtext.arrays import Bools, Int8s, Ints
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Bools, Int8s, Ints
+from markovtext.runtime.kernels import kernel
 from markovtext.text.characters import DIGIT, EMOJI, JOINER, LETTER, MARK, SPACE, Plain, text_of
 from markovtext.text.hashing import Strings
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Int16s, Int32s, Int64s, Ints
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Int16s, Int32s, Int64s, Ints
+from markovtext.runtime.kernels import kernel
 from markovtext.text import script
 
 # The kinds are bits, so that a set of kinds is a mask.

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from markovtext.arrays import Ints
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Ints
+from markovtext.runtime.kernels import kernel
 from markovtext.text import checks
 from markovtext.text.boundaries import WORD, finest_cuts
 from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain, simplified

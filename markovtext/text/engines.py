@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.arrays import Int8s, lengths
-from markovtext.files import installed
+from markovtext.runtime.arrays import Int8s, lengths
+from markovtext.runtime.files import installed
 from markovtext.text.boundaries import WORD
 
 _PART = 1 << 14  # characters: the words of so many stay in the cache, and hold the GIL only briefly

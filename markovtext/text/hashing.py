@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from markovtext.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
-from markovtext.kernels import kernel
+from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
+from markovtext.runtime.kernels import kernel
 from markovtext.text.characters import code_points, pieces, text_of
 
 Value = TypeVar("Value", bound=np.generic)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from markovtext.arrays import Int32s, offsets, ranges
+from markovtext.runtime.arrays import Int32s, offsets, ranges
 from markovtext.text.hashing import Strings
 
 

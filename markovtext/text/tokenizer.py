@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Bools, Ints
+from markovtext.runtime.arrays import Bools, Ints
 from markovtext.text import boundaries, checks, script
 from markovtext.text.characters import (
     CHINESE,

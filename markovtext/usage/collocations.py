@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from markovtext import limits
-from markovtext.arrays import Float64s, Int64s, Ints, group
 from markovtext.corpus.lists import Dictionary
-from markovtext.display import Rows
 from markovtext.errors import Notify, Progress, ignore
-from markovtext.files import FilePath
+from markovtext.output.display import Rows
+from markovtext.runtime.arrays import Float64s, Int64s, Ints, group
+from markovtext.runtime.files import FilePath
 from markovtext.text import checks
 from markovtext.usage.corpus import Corpus, Example, Passage
 

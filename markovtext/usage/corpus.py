@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from markovtext.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.corpus.sources import Paths, Reading
 from markovtext.errors import InputError, Progress, ignore
-from markovtext.files import FilePath
 from markovtext.ngram.training import refuse_path
 from markovtext.ngram.vocabulary import WORD, grades_of
+from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
+from markovtext.runtime.files import FilePath
 from markovtext.text import checks
 from markovtext.text.boundaries import sentence_ends
 from markovtext.text.characters import LINE_ENDS, plain, simplified

@@ -12,14 +12,14 @@ import numpy as np
 import xxhash
 
 from markovtext import limits
-from markovtext.arrays import Float64s, Int8s, Int32s, Int64s, Ints, lengths
 from markovtext.corpus.lists import Dictionary, given_dictionary
-from markovtext.display import Rows
 from markovtext.errors import Progress, ignore
-from markovtext.files import FilePath
-from markovtext.kernels import kernel
 from markovtext.ngram.training import chunked
-from markovtext.parallel import threaded
+from markovtext.output.display import Rows
+from markovtext.runtime.arrays import Float64s, Int8s, Int32s, Int64s, Ints, lengths
+from markovtext.runtime.files import FilePath
+from markovtext.runtime.kernels import kernel
+from markovtext.runtime.parallel import threaded
 from markovtext.text import engines
 from markovtext.text.characters import CHINESE, text_of
 from markovtext.text.hashing import slot_of

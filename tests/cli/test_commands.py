@@ -15,8 +15,8 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 from samples import CORPORA, NEWS, solid
 
-from markovtext import pictures
 from markovtext.cli import live, markovtext
+from markovtext.output import pictures
 
 PROGRAM = [sys.executable, "-m", "markovtext"]
 

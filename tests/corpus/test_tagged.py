@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samples import NEWS
 
 from markovtext import InputError, read_tagged
-from markovtext.sheets import csv_line, unmarked
+from markovtext.output.sheets import csv_line, unmarked
 
 LINES = [*NEWS, "", '=1+1 , 007 \'007 "好" # \u200b 完']
 

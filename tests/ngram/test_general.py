@@ -13,9 +13,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from markovtext import ModelError, NgramModel, Tagger, cache, store
+from markovtext import ModelError, NgramModel, Tagger, cache
 from markovtext.corpus import builtin, containers
 from markovtext.ngram import general
+from markovtext.runtime import store
 
 FIRST, SECOND = general.ARCHIVES
 ARPA = """\\data\\

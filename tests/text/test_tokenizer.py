@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from markovtext.arrays import group
 from markovtext.corpus import builtin
+from markovtext.runtime.arrays import group
 from markovtext.text.characters import plain
 from markovtext.text.engines import engine
 from markovtext.text.hashing import look_up, number_words, strings_of

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import NEWS, TAGGED
 
-from markovtext import NgramModel, Tagger, memo
+from markovtext import NgramModel, Tagger
 from markovtext.associate.generate import Generator
 from markovtext.associate.reading import Reader
 from markovtext.associate.syllables import Syllables
+from markovtext.runtime import memo
 from markovtext.tagger.decoding import Decoder
 from markovtext.text.blocklist import Blocklist
 

@@ -6,7 +6,7 @@ import pytest
 from oracles import random_hmm
 
 from markovtext import HMM
-from markovtext.kernels import brief_work_interpreted, digest
+from markovtext.runtime.kernels import brief_work_interpreted, digest
 from markovtext.tagger import choices, features
 from markovtext.tagger.tuning import Search
 
@@ -82,7 +82,7 @@ def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
     assert len(set(seen)) == len(seen)
     assert (
         python(
-            "from markovtext.kernels import digest; from markovtext.tagger import choices; "
+            "from markovtext.runtime.kernels import digest; from markovtext.tagger import choices; "
             "print(digest(choices._choose.function))"
         )
         == seen[0]

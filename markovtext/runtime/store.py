@@ -14,10 +14,10 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from markovtext import files
-from markovtext.arrays import frozen
 from markovtext.errors import ModelError
-from markovtext.files import FilePath
+from markovtext.runtime import files
+from markovtext.runtime.arrays import frozen
+from markovtext.runtime.files import FilePath
 
 FORMAT = 2
 MAGIC = b"\x89MARKOV\n"

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from samples import NEWS, ROOT, TAGGED, saved
 
-from markovtext import InputError, ModelError, NgramModel, Tagger, cache, store
+from markovtext import InputError, ModelError, NgramModel, Tagger, cache
+from markovtext.runtime import store
 
 SMALL = store.Stored("ngram", {"名": 1}, {"a": np.arange(12).reshape(3, 4).T, "none": np.empty(0)})
 
@@ -53,7 +54,7 @@ def test_a_failed_save_leaves_the_old_model_and_no_litter(tmp_path, monkeypatch,
 def test_a_kill_while_saving_leaves_the_old_model(tmp_path):
     store.save(tmp_path / "m", SMALL)
     old = (tmp_path / "m").read_bytes()
-    code = "import os; from markovtext import store; os.fsync = lambda _: os._exit(9); "
+    code = "import os; from markovtext.runtime import store; os.fsync = lambda _: os._exit(9); "
     code += "store.save('m', store.Stored('ngram', {}, {}))"
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 9
     assert (tmp_path / "m").read_bytes() == old

@@ -84,7 +84,7 @@ def read_text(
 
 def shipped(name: str) -> Path:
     """A file of `corpora/`, which a wheel holds inside the package and a clone beside it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return (package if (package / "corpora").is_dir() else package.parent) / "corpora" / name
 
 

@@ -10,8 +10,9 @@ from importlib.util import find_spec
 from itertools import chain, product
 from typing import Any, BinaryIO
 
-from markovtext import files, limits
+from markovtext import limits
 from markovtext.errors import InputError, Notify, ignore
+from markovtext.runtime import files
 
 Emissions = tuple[Sequence[Any], Any] | None  # the symbols, and B
 Cell = tuple[str, list[str]]  # a number, and the lines of its working

@@ -1,0 +1,1 @@
+"""What any part may need: compiled loops, arrays, threads, files and the model file."""
