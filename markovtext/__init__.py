@@ -4,47 +4,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from markovtext.associate.model import NgramModel as NgramModel
-    from markovtext.associate.pinyin import Conversion as Conversion
+    from markovtext.analysis.collocations import Collocation as Collocation
+    from markovtext.analysis.collocations import collocations as collocations
+    from markovtext.analysis.discovery import NewWord as NewWord
+    from markovtext.analysis.discovery import discover as discover
     from markovtext.associate.suggest import Suggestion as Suggestion
     from markovtext.corpus.lists import read_blocklist as read_blocklist
     from markovtext.corpus.lists import read_dictionary as read_dictionary
     from markovtext.corpus.reading import read_tagged as read_tagged
     from markovtext.corpus.reading import read_texts as read_texts
+    from markovtext.entities.rules import Entity as Entity
     from markovtext.errors import InputError as InputError
     from markovtext.errors import MarkovTextError as MarkovTextError
     from markovtext.errors import ModelError as ModelError
     from markovtext.errors import NoPathError as NoPathError
     from markovtext.hmm.chain import MarkovChain as MarkovChain
     from markovtext.hmm.model import HMM as HMM
-    from markovtext.tagger.entities import Entity as Entity
-    from markovtext.tagger.model import Tagger as Tagger
+    from markovtext.models.ngram import NgramModel as NgramModel
+    from markovtext.models.tagger import Tagger as Tagger
+    from markovtext.spelling.pinyin import Conversion as Conversion
     from markovtext.tagger.tokens import Token as Token
-    from markovtext.usage.collocations import Collocation as Collocation
-    from markovtext.usage.collocations import collocations as collocations
-    from markovtext.usage.discovery import NewWord as NewWord
-    from markovtext.usage.discovery import discover as discover
 
 __version__ = "0.2.0"
 
 # Each name is imported when first asked for, so that a command loads only what it runs.
 _HOMES = {
-    "Collocation": "usage.collocations",
-    "Conversion": "associate.pinyin",
-    "Entity": "tagger.entities",
+    "Collocation": "analysis.collocations",
+    "Conversion": "spelling.pinyin",
+    "Entity": "entities.rules",
     "HMM": "hmm.model",
     "InputError": "errors",
     "MarkovChain": "hmm.chain",
     "MarkovTextError": "errors",
     "ModelError": "errors",
-    "NewWord": "usage.discovery",
-    "NgramModel": "associate.model",
+    "NewWord": "analysis.discovery",
+    "NgramModel": "models.ngram",
     "NoPathError": "errors",
     "Suggestion": "associate.suggest",
-    "Tagger": "tagger.model",
+    "Tagger": "models.tagger",
     "Token": "tagger.tokens",
-    "collocations": "usage.collocations",
-    "discover": "usage.discovery",
+    "collocations": "analysis.collocations",
+    "discover": "analysis.discovery",
     "read_blocklist": "corpus.lists",
     "read_dictionary": "corpus.lists",
     "read_tagged": "corpus.reading",

@@ -18,7 +18,7 @@ from markovtext import HMM, InputError, NgramModel, Tagger, read_dictionary
 from markovtext import cli as command_line
 from markovtext.associate import scoring
 from markovtext.cli import options
-from markovtext.tagger import model as tagger_model
+from markovtext.models import tagger as tagger_model
 
 PROGRAM = [sys.executable, "-m", "markovtext"]
 

@@ -32,9 +32,9 @@ _JOBS = {
         "entities": ("tag", "People, places and organisations."),
     },
     "Study a corpus": {
-        "collocations": ("usage", "The words that go with a word, with examples."),
-        "discover": ("usage", "New words that the tokenizer splits."),
-        "counts": ("usage", "The bigram table, and frequency lists."),
+        "collocations": ("analysis", "The words that go with a word, with examples."),
+        "discover": ("analysis", "New words that the tokenizer splits."),
+        "counts": ("analysis", "The bigram table, and frequency lists."),
     },
     "Make and measure models": {
         "download": ("train", "Fetch the general model ahead of time."),

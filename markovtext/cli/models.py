@@ -13,8 +13,8 @@ from markovtext.errors import ModelError
 from markovtext.output.answers import as_data, as_json
 
 if TYPE_CHECKING:
-    from markovtext.associate.model import NgramModel
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.ngram import NgramModel
+    from markovtext.models.tagger import Tagger
 
 kind = click.option(
     "--kind", type=click.Choice(["ngram", "tagger"]), help="Which kind of builtin or general."
@@ -50,10 +50,10 @@ _MEASURES = {
 
 def _load(name: str, kind: str) -> "NgramModel | Tagger":
     """A file holds whichever kind it holds; `kind` picks among the models that have names."""
-    from markovtext import cache
-    from markovtext.associate.model import NgramModel
+    from markovtext.models import cache
+    from markovtext.models.ngram import NgramModel
+    from markovtext.models.tagger import Tagger
     from markovtext.runtime import store
-    from markovtext.tagger.model import Tagger
 
     if name in cache.NAMES:
         return options.tagger(name) if kind == "tagger" else options.ngrams(name)
@@ -130,9 +130,9 @@ def evaluate(
       markovtext evaluate held-out.txt -m news.mt -m general
       markovtext evaluate dev.conllu -m tagger.mt
     """
-    from markovtext.cache import NAMES
     from markovtext.corpus.reading import read_tagged, read_texts, usual_kind
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.cache import NAMES
+    from markovtext.models.tagger import Tagger
 
     names = names or (os.environ.get("MARKOVTEXT_MODEL") or "builtin",)
     own = {name: _load(name, "") for name in names if name not in NAMES}
@@ -193,10 +193,10 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
       markovtext info --kind tagger --plot tags.png
     """
     from markovtext.corpus import builtin
-    from markovtext.ngram import general
+    from markovtext.models import fcitx
+    from markovtext.models.tagger import Tagger
     from markovtext.output import pictures
     from markovtext.runtime.kernels import brief_work_interpreted
-    from markovtext.tagger.model import Tagger
 
     pictures.check_destination(plot)
     name = name or model
@@ -209,7 +209,7 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
     facts = {"model": name, "kind": None} | loaded.info()
     if name in ("builtin", "general"):
         terms = [builtin.TERMS] * (name == "builtin" or isinstance(loaded, Tagger)) + [
-            general.TERMS
+            fcitx.TERMS
         ] * (name == "general")
         facts["terms"] = "; knowing ".join(terms)
     if json:

@@ -14,8 +14,8 @@ from markovtext.cli.output import note, progress_bar
 from markovtext.corpus.sources import FORMATS, Reading
 
 if TYPE_CHECKING:
-    from markovtext.associate.model import NgramModel
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.ngram import NgramModel
+    from markovtext.models.tagger import Tagger
 
 Command = Callable[..., None]
 
@@ -139,7 +139,7 @@ def reads_files(command: Command) -> Command:
 
 def ngrams(name: str, once: bool = False) -> "NgramModel":
     """The n-gram model of this name. One that is asked `once` is mapped, which is quicker."""
-    from markovtext.associate.model import NgramModel
+    from markovtext.models.ngram import NgramModel
 
     model: NgramModel = _load(NgramModel, name, once)
     return model
@@ -147,14 +147,14 @@ def ngrams(name: str, once: bool = False) -> "NgramModel":
 
 def tagger(name: str, once: bool = False) -> "Tagger":
     """The tagger of this name."""
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.tagger import Tagger
 
     model: Tagger = _load(Tagger, name, once)
     return model
 
 
 def _load(kind: Any, name: str, mapped: bool) -> Any:
-    from markovtext.cache import NAMES
+    from markovtext.models.cache import NAMES
     from markovtext.runtime.kernels import brief_work_interpreted
 
     # With a budget of its own, a first training leaves the question to be answered uncompiled.

@@ -125,10 +125,10 @@ def serve(
 
 def application() -> "FastAPI":
     """The service, as `serve` was asked for it."""
+    from markovtext.analysis.corpus import Corpus
     from markovtext.runtime.kernels import brief_work_interpreted
     from markovtext.service.app import Offer, create
     from markovtext.service.guard import Access
-    from markovtext.usage.corpus import Corpus
 
     settings, how, access = json.loads(os.environ[_SETTINGS])
     reading = Reading(notify=note, **how)

@@ -13,7 +13,7 @@ from markovtext.output import answers
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.tagger import Tagger
     from markovtext.tagger.tokens import Tokens
 
 Answer = Callable[[str, list[str]], Iterable[str]]  # from a file's name and some of its lines
@@ -215,7 +215,7 @@ def _tagged(
 ) -> Iterator[tuple[str, Iterable["Tokens"]]]:
     """Each line with its tokens: all at once or, so that a long line takes no more memory than its
     text would in short ones, a part at a time."""
-    from markovtext.tagger.model import BATCH
+    from markovtext.models.tagger import BATCH
     from markovtext.text.boundaries import passages
 
     def in_parts(line: str) -> Iterator["Tokens"]:

@@ -11,8 +11,8 @@ from markovtext.corpus.sources import Reading
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
-    from markovtext.associate.model import NgramModel
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.ngram import NgramModel
+    from markovtext.models.tagger import Tagger
 
 TOKENIZERS = ["jieba", "jieba-py", "space", "char"]
 SMOOTHINGS = ["kneser-ney", "none", "add-k", "good-turing", "witten-bell", "interpolated"]
@@ -29,7 +29,7 @@ min_count = options.count(
 
 def _check(output: str, kind: str = "ngram") -> None:
     """Fail before the work, not after it."""
-    from markovtext import cache
+    from markovtext.models import cache
     from markovtext.runtime import store
 
     if output in cache.NAMES:
@@ -97,8 +97,8 @@ def ngram(
       markovtext train ngram news.txt --order 2 --smoothing none -o homework.mt
       markovtext train ngram today.jsonl --field content --base builtin -o more.mt
     """
-    from markovtext.associate.model import NgramModel
     from markovtext.corpus.reading import read_texts
+    from markovtext.models.ngram import NgramModel
 
     _check(output)
     texts = read_texts(files, verbatim=settings["tokenizer"] == "space", **vars(reading))
@@ -148,7 +148,7 @@ def tagger(
       markovtext train tagger treebank.conllu --knowing general -o tagger.mt
     """
     from markovtext.corpus.reading import read_tagged
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.tagger import Tagger
 
     _check(output, "tagger")
     base = settings["base"] = settings["base"] and options.tagger(settings["base"])
@@ -174,7 +174,7 @@ def merge(names: tuple[str, ...], output: str, min_count: int) -> None:
     Example:
       markovtext merge january.mt february.mt -o winter.mt
     """
-    from markovtext.associate.model import NgramModel
+    from markovtext.models.ngram import NgramModel
 
     _check(output)
     _save(
@@ -184,8 +184,8 @@ def merge(names: tuple[str, ...], output: str, min_count: int) -> None:
 
 
 def _model_names(names: tuple[str, ...]) -> list[str]:
-    from markovtext.cache import NAMES
     from markovtext.corpus.containers import expanded
+    from markovtext.models.cache import NAMES
 
     return [path for name in names for path in ([name] if name in NAMES else expanded(name))]
 
@@ -223,8 +223,8 @@ def mix(
     Example:
       markovtext mix general mine.mt --tune held-out.txt -o both.mt
     """
-    from markovtext.associate.model import NgramModel
     from markovtext.corpus.reading import read_texts
+    from markovtext.models.ngram import NgramModel
 
     if weights and tune:
         raise click.UsageError("choose one of --weights and --tune")
@@ -256,7 +256,7 @@ def download(name: str) -> None:
     Example:
       markovtext download general
     """
-    from markovtext import cache
+    from markovtext.models import cache
 
     options.ngrams(name, once=True)
     options.tagger(name, once=True)
@@ -305,7 +305,7 @@ def import_(file: str, output: str, tokenizer: str, reading: Reading) -> None:
     Example:
       markovtext arpa import news.arpa.gz --tokenizer jieba -o news.mt
     """
-    from markovtext.associate.model import NgramModel
+    from markovtext.models.ngram import NgramModel
 
     _check(output)
     _save(NgramModel.import_arpa(file, tokenizer, **options.decoding(reading)), output)

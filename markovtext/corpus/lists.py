@@ -15,7 +15,7 @@ from markovtext.runtime.files import FilePath
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import NEVER_WHOLE, Entries
 from markovtext.text.prepared import WordList
-from markovtext.text.readings import spelling
+from markovtext.text.pronunciation import spelling
 
 Dictionary = Entries | FilePath | None
 Block = Iterable[str] | FilePath | Blocklist | None

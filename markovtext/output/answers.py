@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from markovtext.analysis.collocations import Collocation
     from markovtext.tagger.tokens import Tagging, Tokens
-    from markovtext.usage.collocations import Collocation
 
 Json = dict[str, Any]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode

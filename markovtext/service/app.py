@@ -15,23 +15,23 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
 from markovtext import __version__, limits
+from markovtext.analysis.collocations import collocations
+from markovtext.analysis.corpus import Corpus
 from markovtext.associate.fill import has_blank
-from markovtext.associate.model import NgramModel
 from markovtext.errors import MarkovTextError, Notify, ignore
 from markovtext.hmm import storage
 from markovtext.hmm.model import HMM
+from markovtext.models.ngram import NgramModel
+from markovtext.models.tagger import Tagger
 from markovtext.output import answers
 from markovtext.output.answers import Json
 from markovtext.service import requests as ask
 from markovtext.service.guard import Access, Guard, reply
 from markovtext.service.models import Served
-from markovtext.tagger.model import Tagger
 from markovtext.tagger.tokens import Tagging
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import entries_of
 from markovtext.text.prepared import WordList
-from markovtext.usage.collocations import collocations
-from markovtext.usage.corpus import Corpus
 
 _THREADS = 4
 WAITING = 32  # requests that are given to the threads at once; more get 503

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from markovtext.associate.model import NgramModel
-from markovtext.cache import NAMES
 from markovtext.errors import MarkovTextError, Notify
-from markovtext.tagger.model import Tagger
+from markovtext.models.cache import NAMES
+from markovtext.models.ngram import NgramModel
+from markovtext.models.tagger import Tagger
 
 Model = TypeVar("Model", NgramModel, Tagger)
 _LOOK_EVERY = 0.25  # seconds

@@ -16,7 +16,7 @@ from markovtext.tagger.decoding import Decoder
 from markovtext.text.spacing import joined
 
 if TYPE_CHECKING:
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.tagger import Tagger
 
 _CONFUSIONS = 10
 _BINS = 10

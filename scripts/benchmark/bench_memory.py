@@ -14,7 +14,7 @@ from bench_data import Data, raw
 from bench_tools import MARKOVTEXT, heading, megabytes, row
 
 from markovtext import HMM, InputError, NgramModel, Tagger, collocations
-from markovtext.text.readings import usual_reading
+from markovtext.text.pronunciation import usual_reading
 from markovtext.text.script import traditional
 
 _CALLS, _ROUNDS = 2000, 3

@@ -10,8 +10,8 @@ from samples import NEWS, TAGGED
 from markovtext import NgramModel, Tagger
 from markovtext.associate.generate import Generator
 from markovtext.associate.reading import Reader
-from markovtext.associate.syllables import Syllables
 from markovtext.runtime import memo
+from markovtext.spelling.syllables import Syllables
 from markovtext.tagger.decoding import Decoder
 from markovtext.text.blocklist import Blocklist
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from samples import NEWS, ROOT, TAGGED, saved
 
-from markovtext import InputError, ModelError, NgramModel, Tagger, cache
+from markovtext import InputError, ModelError, NgramModel, Tagger
+from markovtext.models import cache
 from markovtext.runtime import store
 
 SMALL = store.Stored("ngram", {"名": 1}, {"a": np.arange(12).reshape(3, 4).T, "none": np.empty(0)})

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from markovtext.text.readings import TONE_MARKS
+from markovtext.text.pronunciation import TONE_MARKS
 
 _LONGEST = 6
 _REMEMBERED, _BYTES_EACH = 1 << 15, 600  # answers of `Syllables.edges`

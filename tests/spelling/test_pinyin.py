@@ -10,7 +10,7 @@ from samples import random_corpus
 
 from markovtext import InputError, NgramModel, limits
 from markovtext.cli import live
-from markovtext.text.readings import split_tone
+from markovtext.text.pronunciation import split_tone
 
 SOUNDS = {
     "西": "xi",

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from markovtext import cache
 from markovtext.errors import Notify, Progress, ignore
+from markovtext.models import cache
 from markovtext.ngram.model import BackoffModel
 from markovtext.runtime import store
 
@@ -31,12 +31,13 @@ def general(progress: Progress, notify: Notify, mapped: bool) -> store.Stored:
 
 
 def _converted(progress: Progress, notify: Notify) -> store.Stored:
-    from markovtext.associate import sounds
     from markovtext.corpus.sources import Reading, lines_of, sources
-    from markovtext.ngram import arpa, general, table
+    from markovtext.models import fcitx
+    from markovtext.ngram import arpa, table
+    from markovtext.spelling import lexicon
 
-    notify(f"preparing the general model, once. It is {general.TERMS}")
-    trigrams, dictionary = general.archives(cache.folder(), progress)
+    notify(f"preparing the general model, once. It is {fcitx.TERMS}")
+    trigrams, dictionary = fcitx.archives(cache.folder(), progress)
     progress("converting the general model", None)
     reading = Reading("utf-8")
     model = arpa.read(lines_of(trigrams, reading, "arpa"), trigrams.name, "own")
@@ -50,5 +51,5 @@ def _converted(progress: Progress, notify: Notify) -> store.Stored:
         if "dict_sc" in one.name
         for line in one.lines()
     )
-    model.readings = sounds.of_fcitx(lines, model.vocabulary)._asdict()
+    model.readings = lexicon.of_fcitx(lines, model.vocabulary)._asdict()
     return model.stored()

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, overloa
 
 import numpy as np
 
-from markovtext import cache, limits
+from markovtext import limits
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
+from markovtext.models import cache
 from markovtext.output.display import Described, Rows
 from markovtext.runtime import store
 from markovtext.runtime.arrays import frozen, lengths, normalized, offsets
@@ -28,9 +29,9 @@ from markovtext.text.dictionary import UserDictionary, entries_of
 from markovtext.text.prepared import key_of
 
 if TYPE_CHECKING:
-    from markovtext.associate.model import NgramModel
+    from markovtext.entities.rules import Entity
     from markovtext.hmm.chain import MarkovChain
-    from markovtext.tagger.entities import Entity
+    from markovtext.models.ngram import NgramModel
     from markovtext.tagger.evaluate import TaggerEvaluation
 
 BATCH = 1 << 14  # characters or words
@@ -78,7 +79,7 @@ class Tagger(Described):
         With `base`, the sentences are added to that tagger's. From the n-gram model `knowing`, the
         tagger learns which strings are words and what they are.
         """
-        from markovtext.associate.model import NgramModel
+        from markovtext.models.ngram import NgramModel
         from markovtext.tagger.training import train
 
         sentences = checks.each(checks.tagged, sentences)
@@ -127,7 +128,7 @@ class Tagger(Described):
         """The built-in tagger, knowing the general model's words. Its terms stay the same."""
 
         def train() -> store.Stored:
-            from markovtext.associate.model import NgramModel
+            from markovtext.models.ngram import NgramModel
 
             ngrams = NgramModel.general(progress=progress, notify=notify)
             notify(f"preparing the general tagger, once. It is {builtin.TERMS}")
@@ -389,7 +390,7 @@ class Tagger(Described):
 
     def entities_among(self, text: str, found: Sequence[Token]) -> "Rows[Entity]":
         """`entities`, from the text's tokens."""
-        from markovtext.tagger.entities import entities
+        from markovtext.entities.rules import entities
 
         if not self.finds_entities:
             raise ModelError(

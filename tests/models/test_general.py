@@ -13,12 +13,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from markovtext import ModelError, NgramModel, Tagger, cache
+from markovtext import ModelError, NgramModel, Tagger
 from markovtext.corpus import builtin, containers
-from markovtext.ngram import general
+from markovtext.models import cache, fcitx
 from markovtext.runtime import store
 
-FIRST, SECOND = general.ARCHIVES
+FIRST, SECOND = fcitx.ARCHIVES
 ARPA = """\\data\\
 ngram 1=12
 ngram 2=7
@@ -58,14 +58,14 @@ def mirror(tmp_path, monkeypatch):
     (folder := tmp_path / "mirror").mkdir()
     zstd = containers.import_module(containers.ZSTD)
     for archive, name, text in zip(
-        list(general.ARCHIVES), ("lm_sc.arpa", "dict_sc.txt"), (ARPA, READINGS), strict=True
+        list(fcitx.ARCHIVES), ("lm_sc.arpa", "dict_sc.txt"), (ARPA, READINGS), strict=True
     ):
         with tarfile.open(fileobj=(out := io.BytesIO()), mode="w") as tar:
             member = tarfile.TarInfo(name)
             member.size = len(text.encode())
             tar.addfile(member, io.BytesIO(text.encode()))
         (folder / archive).write_bytes(data := zstd.compress(out.getvalue()))
-        monkeypatch.setitem(general.ARCHIVES, archive, hashlib.sha256(data).hexdigest())
+        monkeypatch.setitem(fcitx.ARCHIVES, archive, hashlib.sha256(data).hexdigest())
     monkeypatch.setenv("MARKOVTEXT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("MARKOVTEXT_MIRROR", str(folder))
     return folder

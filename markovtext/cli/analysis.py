@@ -16,8 +16,8 @@ from markovtext.output import answers
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
-    from markovtext.usage.collocations import Collocation
-    from markovtext.usage.corpus import Example
+    from markovtext.analysis.collocations import Collocation
+    from markovtext.analysis.corpus import Example
 
 _BESIDE = 36  # columns of an example on each side of its word
 form = click.option(
@@ -74,9 +74,9 @@ def collocations(
       markovtext collocations 学习
       markovtext collocations 问题 news/ --tag v --side left --examples 2
     """
+    from markovtext.analysis.collocations import collocations
+    from markovtext.analysis.corpus import Corpus
     from markovtext.output import pictures
-    from markovtext.usage.collocations import collocations
-    from markovtext.usage.corpus import Corpus
 
     if word and (
         word == "-"
@@ -193,9 +193,9 @@ def discover(
     Example:
       markovtext discover news/ -o new-words.txt
     """
+    from markovtext.analysis.discovery import discover
     from markovtext.corpus.reading import read_texts
     from markovtext.runtime.files import check_destination, replacing
-    from markovtext.usage.discovery import discover
 
     def never(_: BinaryIO) -> bool:
         return False

@@ -14,16 +14,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from markovtext import limits
+from markovtext.analysis.corpus import Corpus, Example, Passage
 from markovtext.corpus.lists import Dictionary
 from markovtext.errors import Notify, Progress, ignore
 from markovtext.output.display import Rows
 from markovtext.runtime.arrays import Float64s, Int64s, Ints, group
 from markovtext.runtime.files import FilePath
 from markovtext.text import checks
-from markovtext.usage.corpus import Corpus, Example, Passage
 
 if TYPE_CHECKING:
-    from markovtext.tagger.model import Tagger
+    from markovtext.models.tagger import Tagger
 
 SIDES = ("both", "left", "right")
 _GOOD_LENGTH = 16  # words in an example

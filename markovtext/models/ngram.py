@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 import numpy as np
 
 from markovtext import limits
-from markovtext.associate import named, scoring
+from markovtext.associate import scoring
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.reading import Reader
 from markovtext.associate.recency import HISTORY
@@ -18,6 +18,7 @@ from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
 from markovtext.corpus.lists import Block, Dictionary, given_blocklist, given_dictionary
 from markovtext.errors import InputError, Notify, Progress, ignore
+from markovtext.models import pretrained
 from markovtext.ngram import listing, table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
@@ -36,8 +37,8 @@ if TYPE_CHECKING:
     from markovtext.associate.fill import Filling
     from markovtext.associate.generate import Generated, Generator
     from markovtext.associate.phrases import Phrases
-    from markovtext.associate.pinyin import Conversion, Converter, PinyinEvaluation
-    from markovtext.associate.sounds import Sounds
+    from markovtext.spelling.lexicon import Sounds
+    from markovtext.spelling.pinyin import Conversion, Converter, PinyinEvaluation
 
 
 class NgramModel(Described):
@@ -179,7 +180,7 @@ class NgramModel(Described):
         from markovtext.corpus.builtin import texts
 
         return cls.from_stored(
-            named.builtin(lambda: cls.train(texts(progress)).parts, notify, mapped), "builtin"
+            pretrained.builtin(lambda: cls.train(texts(progress)).parts, notify, mapped), "builtin"
         )
 
     @classmethod
@@ -187,7 +188,7 @@ class NgramModel(Described):
         cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
     ) -> Self:
         """Fcitx's model of today's Chinese. It is fetched on first use, and cached."""
-        return cls.from_stored(named.general(progress, notify, mapped), "general")
+        return cls.from_stored(pretrained.general(progress, notify, mapped), "general")
 
     @classmethod
     def given(cls, model: "NgramModel | FilePath") -> "NgramModel":
@@ -491,7 +492,7 @@ class NgramModel(Described):
     ) -> Any:
         """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` does."""
         from markovtext.associate import evaluate
-        from markovtext.associate import pinyin as conversion
+        from markovtext.spelling import pinyin as conversion
 
         if not pinyin:
             return evaluate.evaluate(self._reader, texts, progress)
@@ -540,14 +541,14 @@ class NgramModel(Described):
         return self._generators.get(temperature, lambda: Generator(self.parts, temperature))
 
     def _converter(self, reader: Reader) -> "Converter":
-        from markovtext.associate.pinyin import Converter
+        from markovtext.spelling.pinyin import Converter
 
         return self._converters.get(reader, lambda: Converter(reader, self._sounds))
 
     @cached_property
     def _sounds(self) -> "list[Sounds]":
         """The readings that the model came with, and pypinyin's for its other words."""
-        from markovtext.associate.sounds import Sounds, lacking
+        from markovtext.spelling.lexicon import Sounds, lacking
 
         own = Sounds(**self.parts.readings) if self.parts.readings else Sounds.of([])
 
@@ -559,6 +560,8 @@ class NgramModel(Described):
         return [
             own,
             Sounds(
-                **(named.builtin_sounds(others) if self._name == "builtin" else others()).arrays
+                **(
+                    pretrained.builtin_sounds(others) if self._name == "builtin" else others()
+                ).arrays
             ),
         ]

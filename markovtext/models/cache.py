@@ -15,8 +15,8 @@ from markovtext.runtime import files, store
 NAMES = ("builtin", "general")
 
 # The source files that decide what each cached model holds.
-_NGRAMS = ["text/*.py", "ngram/*.py", "associate/named.py"]
-_SOUNDS = [*_NGRAMS, "associate/sounds.py", "associate/syllables.py"]
+_NGRAMS = ["text/*.py", "ngram/*.py", "models/pretrained.py"]
+_SOUNDS = [*_NGRAMS, "spelling/lexicon.py", "spelling/syllables.py"]
 _TAGGER = ["text/*.py", "tagger/*.py", "corpus/builtin.py"]
 _RECIPES = {
     "builtin-ngram": _NGRAMS,
@@ -39,7 +39,7 @@ def folder() -> Path:
 
 def path_of(name: str) -> Path:
     """A model's file, whose name changes with the code that makes it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     sources = sorted(path for pattern in _RECIPES[name] for path in package.glob(pattern))
     digest = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sources))
     return folder() / f"{name}-{__version__}-{digest}.mt"

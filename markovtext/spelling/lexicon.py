@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.associate import syllables
 from markovtext.associate.recency import Scorer, for_model, remembers
 from markovtext.errors import InputError
 from markovtext.lattice import Spans, put
@@ -14,7 +13,8 @@ from markovtext.ngram.table import insert_ranked
 from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
 from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s, frozen, lengths, offsets
 from markovtext.runtime.kernels import kernel
-from markovtext.text import readings
+from markovtext.spelling import syllables
+from markovtext.text import pronunciation
 from markovtext.text.characters import CHINESE, code_points, kind_of, text_of
 from markovtext.text.hashing import Strings
 from markovtext.text.sorting import narrowed
@@ -60,7 +60,7 @@ class Sounds(NamedTuple):
         spoken = self.codes[self.bounds[entry] : self.bounds[entry + 1]].tolist()
         return all(
             not (tone := tones >> 3 * i & 7)
-            or tone in readings.tones(character, syllables.letters_of(code))
+            or tone in pronunciation.tones(character, syllables.letters_of(code))
             for i, (character, code) in enumerate(zip(self.text(entry), spoken, strict=True))
         )
 
@@ -70,7 +70,7 @@ def entries_of(words: Iterable[tuple[str, int]], weight: float = 0.0) -> Iterato
     return (
         (spoken, word, number, share + weight)
         for word, number in words
-        for spoken, share in readings.ways_to_read(word)
+        for spoken, share in pronunciation.ways_to_read(word)
     )
 
 
@@ -85,7 +85,7 @@ def lacking(vocabulary: Vocabulary, covered: Int32s) -> Iterator[Entry]:
     if not len(covered):
         known = {word for word, _ in words}
         yield from entries_of(
-            ((c, UNKNOWN) for c in readings.characters() if c not in known), _RARE_CHARACTER
+            ((c, UNKNOWN) for c in pronunciation.characters() if c not in known), _RARE_CHARACTER
         )
 
 

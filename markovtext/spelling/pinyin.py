@@ -9,19 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.associate import recency, sounds
+from markovtext.associate import recency
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.reading import History, Reader
 from markovtext.associate.recency import HISTORY
-from markovtext.associate.sounds import Edges, Sounds
 from markovtext.associate.style import Style
-from markovtext.associate.syllables import Run, Syllables, standard
-from markovtext.associate.syllables import number as number_of
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
 from markovtext.runtime.arrays import Int64s
-from markovtext.text import checks, readings, script, spacing
+from markovtext.spelling import lexicon
+from markovtext.spelling.lexicon import Edges, Sounds
+from markovtext.spelling.syllables import Run, Syllables, standard
+from markovtext.spelling.syllables import number as number_of
+from markovtext.text import checks, pronunciation, script, spacing
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.characters import Plain
 
@@ -83,7 +84,7 @@ class Converter:
         )
         own: dict[str, list[str]] = getattr(reader.entries, "readings", {})
         codes = {code for one in indexes for code in np.unique(one.codes).tolist()}
-        entries, dictionary = list[sounds.Entry](), reader.tokenizer.dictionary
+        entries, dictionary = list[lexicon.Entry](), reader.tokenizer.dictionary
         self._in_full: dict[str, str] = {}  # the entries that have marks, as 卡尔·马克思 does
         for word in dictionary.whole:
             number, given = model.vocabulary.id_of(word), dictionary.as_given.get(word, word)
@@ -94,7 +95,7 @@ class Converter:
                 entries += [(way, solid, number, weight) for way in ways if way]
                 self._in_full[solid] = word if solid not in dictionary.tags else solid
             elif weight:
-                entries += sounds.entries_of([(word, number)], weight)
+                entries += lexicon.entries_of([(word, number)], weight)
         self._own = Sounds.of(entries)
         self._indexes = [index for index in (*indexes, self._own) if len(index.word)]
         self._syllables = Syllables(codes.union(self._own.codes.tolist()))
@@ -185,7 +186,7 @@ class Converter:
             history,
             state,
             seen,
-            [*self._indexes, *([Sounds.of(sounds.entries_of(names))] if names else ())],
+            [*self._indexes, *([Sounds.of(lexicon.entries_of(names))] if names else ())],
         )
 
     def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Proposals:
@@ -232,7 +233,7 @@ class Converter:
         parts: list[tuple[int, Callable[[int], str], Int64s]] = []
         has_tones = any(run.tones for run in runs)
         for index in before.indexes:
-            spans, entries, tones_typed = sounds.propose(
+            spans, entries, tones_typed = lexicon.propose(
                 index, graph, before.history.scorer, most * (1 + 3 * has_tones)
             )
             for span in np.flatnonzero(tones_typed).tolist():
@@ -287,9 +288,10 @@ class Converter:
 def _syllables_of(word: str, code: str, known: set[int]) -> list[str]:
     """One for each character, from a dictionary's code; or none, if the code is not pinyin."""
     typed = [
-        readings.split_tone(one.rstrip("12345") or one)[0] for one in re.findall("[^ ']+", code)
+        pronunciation.split_tone(one.rstrip("12345") or one)[0]
+        for one in re.findall("[^ ']+", code)
     ]
-    parts = typed if len(typed) == len(word) else readings.spelling(word, code) or []
+    parts = typed if len(typed) == len(word) else pronunciation.spelling(word, code) or []
     spoken = [standard(one.lower()) for one in parts]
     pairs = zip(spoken, word.lower(), strict=False)
     return spoken * all(one.isalpha() and (one == c or number_of(one) in known) for one, c in pairs)
@@ -347,5 +349,5 @@ def _cases(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
         for clause in _CLAUSE.finditer(line):
             if len(clause[0]) <= limits.PINYIN_CHARACTERS // 7:
                 before = earlier + line[max(clause.start() - HISTORY, 0) : clause.start()]
-                yield " ".join(readings.usual_reading(clause[0])), clause[0], before
+                yield " ".join(pronunciation.usual_reading(clause[0])), clause[0], before
         earlier = f"{earlier}{line}\n"[-HISTORY:]

@@ -1,0 +1,1 @@
+"""Finding people, places and organisations."""

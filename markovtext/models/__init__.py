@@ -1,0 +1,1 @@
+"""The public classes, and the pretrained models `builtin` and `general`."""

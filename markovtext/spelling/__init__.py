@@ -1,0 +1,1 @@
+"""The noisy channel: from what is typed, such as pinyin, to the text that is meant."""
