@@ -10,8 +10,8 @@ from functools import cache
 from typing import NamedTuple
 
 from markovtext.tagger import labels
-from markovtext.tagger.names import SOUND
 from markovtext.tagger.tokens import Token
+from markovtext.tagger.unknown.names import SOUND
 from markovtext.text import engines
 from markovtext.text.characters import plain, simplified
 

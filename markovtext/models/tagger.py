@@ -19,7 +19,7 @@ from markovtext.runtime.files import FilePath
 from markovtext.runtime.memo import Memo
 from markovtext.runtime.parallel import batches, threaded
 from markovtext.tagger import labels, tokens
-from markovtext.tagger.decoding import Decoded, Decoder, Job
+from markovtext.tagger.decoding.decoder import Decoded, Decoder, Job
 from markovtext.tagger.parameters import from_arrays, migrated
 from markovtext.tagger.tokens import FORMATS, ScoredToken, Tagging, Token, Writer, WrittenTagging
 from markovtext.tagger.tuning import Tuning

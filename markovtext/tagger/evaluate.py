@@ -11,8 +11,8 @@ from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, Progress
 from markovtext.runtime.parallel import batches
 from markovtext.tagger import labels
-from markovtext.tagger.counts import TaggedSentence
-from markovtext.tagger.decoding import Decoder
+from markovtext.tagger.decoding.decoder import Decoder
+from markovtext.tagger.estimation.counts import TaggedSentence
 from markovtext.text.spacing import joined
 
 if TYPE_CHECKING:

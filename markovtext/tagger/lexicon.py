@@ -19,7 +19,7 @@ from markovtext.runtime.arrays import (
     group,
 )
 from markovtext.runtime.kernels import kernel
-from markovtext.tagger.counts import Counts
+from markovtext.tagger.estimation.counts import Counts
 from markovtext.text import engines, script
 from markovtext.text.characters import EMOJI, kind_of
 from markovtext.text.hashing import (
@@ -33,7 +33,7 @@ from markovtext.text.hashing import (
 )
 
 if TYPE_CHECKING:
-    from markovtext.tagger.knowledge import Knowledge
+    from markovtext.tagger.unknown.distributional import Knowledge
 
 ENOUGH_LISTED = 200  # with fewer of the corpus's words in a list, it teaches nothing
 FOR_EMOJI, FOR_CLOCK = range(2)

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from markovtext.runtime.store import Stored
-from markovtext.tagger.guesser import Guesser
+from markovtext.tagger.estimation.packing import Emissions, Entries, Transitions, by_entry
 from markovtext.tagger.lexicon import Lexicon
-from markovtext.tagger.names import NO_NAMES, Names
-from markovtext.tagger.new_words import NewWords
-from markovtext.tagger.packing import Emissions, Entries, Transitions, by_entry
 from markovtext.tagger.tuning import Tuning
+from markovtext.tagger.unknown.names import NO_NAMES, Names
+from markovtext.tagger.unknown.oov import Guesser
+from markovtext.tagger.unknown.spelling import NewWords
 from markovtext.text.hashing import Trie
 
 

@@ -10,16 +10,17 @@ from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, ModelError, Progress
 from markovtext.runtime.arrays import lengths, offsets, table
 from markovtext.runtime.store import Stored
-from markovtext.tagger import distributions, knowledge, names, packing
-from markovtext.tagger.counts import Counts, TaggedSentence, count, merged
-from markovtext.tagger.guesser import forms_of, guesses, train_guesser
-from markovtext.tagger.knowledge import Knowledge
+from markovtext.tagger.atoms import folded
+from markovtext.tagger.estimation import distributions, packing
+from markovtext.tagger.estimation.counts import Counts, TaggedSentence, count, merged
 from markovtext.tagger.lexicon import Listed, build_lexicon
-from markovtext.tagger.new_words import train_new_words
 from markovtext.tagger.parameters import Parameters, named_arrays
-from markovtext.tagger.priors import with_priors
 from markovtext.tagger.tuning import Tuning
-from markovtext.tagger.units import folded
+from markovtext.tagger.unknown import distributional, names
+from markovtext.tagger.unknown.distributional import Knowledge
+from markovtext.tagger.unknown.oov import forms_of, guesses, train_guesser
+from markovtext.tagger.unknown.priors import with_priors
+from markovtext.tagger.unknown.spelling import train_new_words
 from markovtext.text.characters import plain, script_of
 from markovtext.text.hashing import number_words, strings_of
 
@@ -59,7 +60,7 @@ def train(
 
     if knowing:
         progress("learning from the n-gram model", 0.55)
-        learnt = knowledge.learn(knowing, counts.words, tag_counts, script)
+        learnt = distributional.learn(knowing, counts.words, tag_counts, script)
     if learnt:  # it knows better than jieba which strings are words
         tuning = replace(
             tuning, trusted_guessed=min(tuning.trusted_guessed, tuning.trusted_beside_knowledge)

@@ -7,8 +7,9 @@ from oracles import random_hmm
 
 from markovtext import HMM
 from markovtext.runtime.kernels import brief_work_interpreted, digest
-from markovtext.tagger import choices, features
+from markovtext.tagger.decoding import tag_candidates
 from markovtext.tagger.tuning import Search
+from markovtext.tagger.unknown import features
 
 PROGRAM = "from markovtext import HMM; print(*HMM.load('boxes').viterbi('红白红').states)"
 
@@ -67,14 +68,14 @@ def test_a_short_command_loads_neither_numba_nor_the_original_jieba(command):
 
 
 def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
-    seen = [digest(choices._choose.function)]
+    seen = [digest(tag_candidates._choose.function)]
     for module, name, value in [
         (features, "_MASK", 7),
         (features, "_lower", features._extended),
         (features, "CHINESE", 1),
         (choices, "Chooser", Search),
     ]:
-        function = choices._choose.function
+        function = tag_candidates._choose.function
         monkeypatch.setitem(
             function.__annotations__, "chooser", value
         ) if name == "Chooser" else monkeypatch.setattr(module, name, value)
@@ -83,7 +84,7 @@ def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
     assert (
         python(
             "from markovtext.runtime.kernels import digest; from markovtext.tagger import choices; "
-            "print(digest(choices._choose.function))"
+            "print(digest(tag_candidates._choose.function))"
         )
         == seen[0]
     )

@@ -12,7 +12,7 @@ from markovtext.associate.generate import Generator
 from markovtext.associate.reading import Reader
 from markovtext.runtime import memo
 from markovtext.spelling.syllables import Syllables
-from markovtext.tagger.decoding import Decoder
+from markovtext.tagger.decoding.decoder import Decoder
 from markovtext.text.blocklist import Blocklist
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from markovtext import Tagger
-from markovtext.tagger import distributions
-from markovtext.tagger.counts import count
+from markovtext.tagger.estimation import distributions
+from markovtext.tagger.estimation.counts import count
 from markovtext.tagger.tuning import Tuning
 
 # No guesses at new tags and no pruning, so that the counts alone decide.

@@ -11,12 +11,7 @@ from markovtext import viterbi
 from markovtext.lattice import NO_SPAN, Beam, Lattice, Spans
 from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int16s, Int32s, Int64s, offsets
 from markovtext.runtime.kernels import kernel
-from markovtext.tagger import choices, packing, proposals
-from markovtext.tagger.names import PERSON
-from markovtext.tagger.packing import tag_of
-from markovtext.tagger.parameters import Parameters
-from markovtext.tagger.tuning import Search, Tuning
-from markovtext.tagger.units import (
+from markovtext.tagger.atoms import (
     Units,
     door,
     folded,
@@ -25,6 +20,12 @@ from markovtext.tagger.units import (
     sentences_as_units,
     units_between,
 )
+from markovtext.tagger.decoding import tag_candidates, word_candidates
+from markovtext.tagger.estimation import packing
+from markovtext.tagger.estimation.packing import tag_of
+from markovtext.tagger.parameters import Parameters
+from markovtext.tagger.tuning import Search, Tuning
+from markovtext.tagger.unknown.names import PERSON
 from markovtext.text import boundaries
 from markovtext.text.characters import DIGIT, Plain
 from markovtext.text.dictionary import NEVER_WHOLE, UserDictionary, impose
@@ -70,12 +71,14 @@ class Decoder:
         )
         index = {tag: i for i, tag in enumerate(self.names)}
         self._entry_tags = np.array(
-            [index.get(t or "", choices.FREE) for t in dictionary.tags.values()], np.int64
+            [index.get(t or "", tag_candidates.FREE) for t in dictionary.tags.values()], np.int64
         )
-        forced = np.where(self._entry_tags >= len(tags), choices.ANY_ONE, self._entry_tags)
+        forced = np.where(self._entry_tags >= len(tags), tag_candidates.ANY_ONE, self._entry_tags)
         search = Search.of(tuning)
-        self._proposer = proposals.Proposer(model.lexicon, model.spelling, model.names, search)
-        self._chooser = choices.Chooser(
+        self._proposer = word_candidates.Proposer(
+            model.lexicon, model.spelling, model.names, search
+        )
+        self._chooser = tag_candidates.Chooser(
             model.lexicon,
             model.entries,
             model.guesser,
@@ -209,10 +212,10 @@ class Decoder:
             parts = [job.units.part(begin, end) for begin, end in pairwise([*bounds, whole])]
         for units in parts:
             if job.hints is None:
-                words = proposals.each_unit(text, units, self._model.lexicon)
+                words = word_candidates.each_unit(text, units, self._model.lexicon)
             else:
-                words = proposals.propose(text, units, job.hints, self._proposer)
-            spans, position = choices.spans_of(text, units, job.hints, words, self._chooser)
+                words = word_candidates.propose(text, units, job.hints, self._proposer)
+            spans, position = tag_candidates.spans_of(text, units, job.hints, words, self._chooser)
             yield _Part(
                 units,
                 spans,

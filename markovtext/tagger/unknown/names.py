@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.runtime.arrays import Float32s, Float64s, Int64s
-from markovtext.tagger.counts import Counts
+from markovtext.tagger.estimation.counts import Counts
 from markovtext.viterbi import IMPOSSIBLE
 
 PERSON, TRANSCRIBED = "nr", "nrt"

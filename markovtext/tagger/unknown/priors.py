@@ -7,10 +7,10 @@ just once: whole, or as several words. That is a logistic regression on the gues
 import numpy as np
 
 from markovtext.runtime.arrays import Float64s, Ints, group
-from markovtext.tagger.guesser import forms_of, guesses, train_guesser
+from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import ENOUGH_LISTED, Evidence, Lexicon
 from markovtext.tagger.tuning import Tuning
-from markovtext.tagger.units import Characters
+from markovtext.tagger.unknown.oov import forms_of, guesses, train_guesser
 from markovtext.text.characters import plain, text_of
 
 _DISPUTE = 6.0  # nats against a word, times the log of 1 + how often the corpus splits it

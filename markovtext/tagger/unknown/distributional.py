@@ -15,8 +15,8 @@ from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import FIRST_WORD
 from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, normalized, offsets, ranges
-from markovtext.tagger.features import COMPANY_BITS
-from markovtext.tagger.units import folded
+from markovtext.tagger.atoms import folded
+from markovtext.tagger.unknown.features import COMPANY_BITS
 from markovtext.text import script
 from markovtext.text.boundaries import masked
 from markovtext.text.characters import plain, text_of

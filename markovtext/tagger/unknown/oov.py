@@ -17,10 +17,10 @@ from markovtext.runtime.arrays import (
     normalized,
 )
 from markovtext.runtime.kernels import kernel
-from markovtext.tagger.features import MOST_FEATURES, SHAPES, SYMBOL, features, shape_of
+from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.tuning import Tuning
-from markovtext.tagger.units import Characters
+from markovtext.tagger.unknown.features import MOST_FEATURES, SHAPES, SYMBOL, features, shape_of
 from markovtext.text.hashing import hash_table, slot_of
 
 _LEAST_USES = 2  # of a feature that is kept

@@ -10,7 +10,7 @@ import numpy as np
 from markovtext import limits
 from markovtext.errors import InputError
 from markovtext.runtime.arrays import Int32s, Int64s, Ints, group, offsets
-from markovtext.tagger.units import Units, folded, sentences_as_units
+from markovtext.tagger.atoms import Units, folded, sentences_as_units
 from markovtext.text.boundaries import masked
 from markovtext.text.characters import DIGIT, LETTER, SPACE, Plain, pieces, text_of
 from markovtext.text.hashing import Strings, number_words

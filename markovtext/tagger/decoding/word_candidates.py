@@ -12,11 +12,11 @@ import numpy as np
 from markovtext import viterbi
 from markovtext.runtime.arrays import Float32s, Float64s, Int8s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
+from markovtext.tagger.atoms import Characters, Units, joins
 from markovtext.tagger.lexicon import Lexicon
-from markovtext.tagger.names import BEGINS, ENDS, GOES_ON, Names, foreign_name, given_name
-from markovtext.tagger.new_words import LENGTHS, NewWords, goes_on, symbol_of, unit_cost
 from markovtext.tagger.tuning import Search
-from markovtext.tagger.units import Characters, Units, joins
+from markovtext.tagger.unknown.names import BEGINS, ENDS, GOES_ON, Names, foreign_name, given_name
+from markovtext.tagger.unknown.spelling import LENGTHS, NewWords, goes_on, symbol_of, unit_cost
 from markovtext.text.characters import CHINESE, DIGIT, LETTER, NUMERAL
 from markovtext.text.hashing import ROOT, Trie, descend, number_of, slot_of
 from markovtext.viterbi import IMPOSSIBLE, Graph

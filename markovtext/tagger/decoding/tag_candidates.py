@@ -13,14 +13,14 @@ from markovtext import lattice
 from markovtext.lattice import Spans, put
 from markovtext.runtime.arrays import Float32s, Int8s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
-from markovtext.tagger.features import MOST_FEATURES, shape_of
-from markovtext.tagger.guesser import Guesser, guess
+from markovtext.tagger.atoms import Characters, Units
+from markovtext.tagger.decoding.word_candidates import Words, name_at
+from markovtext.tagger.estimation.packing import Entries, label_of
 from markovtext.tagger.lexicon import FOR_CLOCK, FOR_EMOJI, Lexicon
-from markovtext.tagger.names import Names
-from markovtext.tagger.packing import Entries, label_of
-from markovtext.tagger.proposals import Words, name_at
 from markovtext.tagger.tuning import Search
-from markovtext.tagger.units import Characters, Units
+from markovtext.tagger.unknown.features import MOST_FEATURES, shape_of
+from markovtext.tagger.unknown.names import Names
+from markovtext.tagger.unknown.oov import Guesser, guess
 from markovtext.text.characters import CHINESE, DIGIT, EMOJI
 from markovtext.viterbi import IMPOSSIBLE
 

@@ -28,9 +28,9 @@ from markovtext.runtime.arrays import (
     normalized,
     table,
 )
-from markovtext.tagger.counts import Counts
-from markovtext.tagger.features import SHAPES
+from markovtext.tagger.estimation.counts import Counts
 from markovtext.tagger.tuning import Tuning
+from markovtext.tagger.unknown.features import SHAPES
 
 _CELLS = 100_000_000  # in a corpus whose words × tags exceed this, rarer contexts get no row
 

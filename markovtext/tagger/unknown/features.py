@@ -1,8 +1,8 @@
 """What the form of a word shows: the features from which unknown words' tags are guessed."""
 
 from markovtext.runtime.arrays import Ints
+from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import Lexicon
-from markovtext.tagger.units import Characters
 from markovtext.text.characters import (
     CHINESE,
     DIGIT,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, group
-from markovtext.tagger.units import Characters, folded, units_between
+from markovtext.tagger.atoms import Characters, folded, units_between
 from markovtext.text.boundaries import finest_cuts
 from markovtext.text.characters import LETTER, plain
 from markovtext.text.hashing import hash_table, slot_of

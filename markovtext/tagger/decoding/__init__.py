@@ -1,0 +1,1 @@
+"""Tagging text: atoms → word candidates → tag candidates → lattice → Viterbi."""

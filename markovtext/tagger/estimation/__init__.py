@@ -1,0 +1,1 @@
+"""Estimating the HMM: counts → smoothed distributions → the tables of `tagger.hmm`."""
