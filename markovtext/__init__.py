@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from markovtext.associate.suggest import Suggestion as Suggestion
     from markovtext.corpus.lists import read_blocklist as read_blocklist
     from markovtext.corpus.lists import read_dictionary as read_dictionary
-    from markovtext.corpus.reading import read_tagged as read_tagged
-    from markovtext.corpus.reading import read_texts as read_texts
+    from markovtext.corpus.loading import read_tagged as read_tagged
+    from markovtext.corpus.loading import read_texts as read_texts
     from markovtext.entities.rules import Entity as Entity
     from markovtext.errors import InputError as InputError
     from markovtext.errors import MarkovTextError as MarkovTextError
@@ -47,8 +47,8 @@ _HOMES = {
     "discover": "analysis.discovery",
     "read_blocklist": "corpus.lists",
     "read_dictionary": "corpus.lists",
-    "read_tagged": "corpus.reading",
-    "read_texts": "corpus.reading",
+    "read_tagged": "corpus.loading",
+    "read_texts": "corpus.loading",
 }
 __all__ = list(_HOMES)
 

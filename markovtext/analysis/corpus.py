@@ -15,7 +15,7 @@ from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.corpus.sources import Paths, Reading
 from markovtext.errors import InputError, Progress, ignore
-from markovtext.ngram.training import refuse_path
+from markovtext.ngram.counting import refuse_path
 from markovtext.ngram.vocabulary import WORD, grades_of
 from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
 from markovtext.runtime.files import FilePath
@@ -103,7 +103,7 @@ class Corpus:
     @classmethod
     def read(cls, paths: Paths, reading: Reading, **options: Any) -> Self:
         """From files of any format."""
-        from markovtext.corpus.reading import read_placed
+        from markovtext.corpus.loading import read_placed
 
         return cls(read_placed(paths, reading), **options)
 

@@ -14,7 +14,7 @@ import xxhash
 from markovtext import limits
 from markovtext.corpus.lists import Dictionary, given_dictionary
 from markovtext.errors import Progress, ignore
-from markovtext.ngram.training import chunked
+from markovtext.ngram.counting import chunked
 from markovtext.output.display import Rows
 from markovtext.runtime.arrays import Float64s, Int8s, Int32s, Int64s, Ints, lengths
 from markovtext.runtime.files import FilePath

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from markovtext.associate.reading import Reader
-from markovtext.associate.recency import HISTORY
+from markovtext.associate.cache_model import HISTORY
+from markovtext.associate.segmentation import Reader
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, allowed, first_kept
 from markovtext.errors import Notify

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.associate import scoring
+from markovtext.associate.cache_model import HISTORY
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.ranking import candidates
-from markovtext.associate.reading import History, Reader
-from markovtext.associate.recency import HISTORY
+from markovtext.associate.segmentation import History, Reader
 from markovtext.errors import InputError, Progress
-from markovtext.ngram.training import chunked
+from markovtext.ngram.counting import chunked
 from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, grades_of
 from markovtext.runtime.arrays import log
 from markovtext.text.tokenizer import Cut, Text

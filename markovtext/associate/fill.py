@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.associate import recency
-from markovtext.associate.reading import Reader
+from markovtext.associate import cache_model
+from markovtext.associate.segmentation import Reader
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import first_kept
 from markovtext.errors import InputError, NoPathError
@@ -74,7 +74,7 @@ def fill(reader: Reader, text: str, k: int, lowest_grade: int, block: Blocklist)
     scorer = reader.no_history.scorer._replace(floor=0.0)
     crowded = any(b - a <= reach for a, b in itertools.pairwise(blanks))
     width = max(k, _STEPS // int(sizes.max() + 1)) if crowded else int(offsets(sizes)[-1])
-    found = recency.build(spans, len(columns), scorer, start << 32, Beam(math.inf, width))
+    found = cache_model.build(spans, len(columns), scorer, start << 32, Beam(math.inf, width))
     total = viterbi.forward_scores(found.graph)[-1]
 
     def written(paths: list[viterbi.Path]) -> Iterator[Filling]:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.associate import recency
-from markovtext.associate.reading import History, Lexicons, Reader
-from markovtext.associate.recency import Scorer, recalls_successors
+from markovtext.associate import cache_model
+from markovtext.associate.cache_model import Scorer, recalls_successors
+from markovtext.associate.segmentation import History, Lexicons, Reader
 from markovtext.errors import Notify
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.table import has_successors
@@ -56,7 +56,7 @@ class Prompt:
         model = reader.model
         self.reader, self.cut, self.history, self.stop = reader, cut, history, stop
         self.scorer = history.scorer
-        state = recency.state_of(history.scorer, model.opening)
+        state = cache_model.state_of(history.scorer, model.opening)
         if alone:  # a word by itself, and not the start of a sentence
             self.scorer, state = history.scorer._replace(table=model.associations), 0
         if stop - first > (tail := _TAIL * model.settings.order):
@@ -67,7 +67,7 @@ class Prompt:
         spans = reader.spans(cut, first, stop, end, history.lexicons) if first < stop else _NO_SPANS
         if complete and reader.tokenizer.name.startswith("jieba"):
             self._doubt_last_guess(spans)
-        found = recency.build(spans, end - begin, self.scorer, state, _BEAM)
+        found = cache_model.build(spans, end - begin, self.scorer, state, _BEAM)
         forward = viterbi.forward_scores(found.graph)
         facts, weight = np.empty((len(forward), 9), np.int64), np.empty(len(forward))
         size = _weigh(

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from markovtext.associate.cache_model import Scorer, fitted_total, for_model, recalled, usual_total
 from markovtext.associate.prompt import RANGES, STATE, TYPED, WORDS, Prompt, Readings
-from markovtext.associate.reading import Lexicons
-from markovtext.associate.recency import Scorer, fitted_total, for_model, recalled, usual_total
+from markovtext.associate.segmentation import Lexicons
 from markovtext.ngram.table import Wanted, back_off, insert_ranked, mass, rank
 from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.runtime.arrays import Float64s, Int8s, Int64s, Uint32s

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.associate.reading import Reader
+from markovtext.associate.segmentation import Reader
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, advance

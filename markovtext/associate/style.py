@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from markovtext.associate.reading import Reader
+from markovtext.associate.segmentation import Reader
 from markovtext.text import characters, script, spacing
 from markovtext.text.characters import TRADITIONAL, Plain
 

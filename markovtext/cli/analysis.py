@@ -194,7 +194,7 @@ def discover(
       markovtext discover news/ -o new-words.txt
     """
     from markovtext.analysis.discovery import discover
-    from markovtext.corpus.reading import read_texts
+    from markovtext.corpus.loading import read_texts
     from markovtext.runtime.files import check_destination, replacing
 
     def never(_: BinaryIO) -> bool:

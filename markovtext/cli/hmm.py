@@ -242,7 +242,7 @@ def fit(
       markovtext hmm fit days.txt --states 2 --seed 1 -o days.json
       markovtext hmm fit corpora/weather-labelled.txt --labelled -o counted.json
     """
-    from markovtext.corpus.reading import read_tagged
+    from markovtext.corpus.loading import read_tagged
     from markovtext.hmm import storage
     from markovtext.hmm.chain import MarkovChain
     from markovtext.hmm.model import HMM
@@ -325,7 +325,7 @@ def _report(learning: "Learning", tolerance: float, json: bool) -> None:
 
 
 def _sequences(files: tuple[str, ...], reading: Reading) -> Iterator[str]:
-    from markovtext.corpus.reading import read_queries
+    from markovtext.corpus.loading import read_queries
     from markovtext.corpus.sources import visible
 
     return (

@@ -130,7 +130,7 @@ def evaluate(
       markovtext evaluate held-out.txt -m news.mt -m general
       markovtext evaluate dev.conllu -m tagger.mt
     """
-    from markovtext.corpus.reading import read_tagged, read_texts, usual_kind
+    from markovtext.corpus.loading import read_tagged, read_texts, usual_kind
     from markovtext.models.cache import NAMES
     from markovtext.models.tagger import Tagger
 

@@ -202,7 +202,7 @@ def named_queries(
             raise click.UsageError("give the text as an argument or with -i, not both")
         return iter([("text", [text])])
     from markovtext.corpus.containers import expanded
-    from markovtext.corpus.reading import read_queries
+    from markovtext.corpus.loading import read_queries
 
     if not source and sys.stdin.isatty():
         note(f"reading lines from the keyboard; {end_of_input()} ends")

@@ -97,7 +97,7 @@ def ngram(
       markovtext train ngram news.txt --order 2 --smoothing none -o homework.mt
       markovtext train ngram today.jsonl --field content --base builtin -o more.mt
     """
-    from markovtext.corpus.reading import read_texts
+    from markovtext.corpus.loading import read_texts
     from markovtext.models.ngram import NgramModel
 
     _check(output)
@@ -147,7 +147,7 @@ def tagger(
       markovtext train tagger corrections.txt --base builtin -o tagger.mt
       markovtext train tagger treebank.conllu --knowing general -o tagger.mt
     """
-    from markovtext.corpus.reading import read_tagged
+    from markovtext.corpus.loading import read_tagged
     from markovtext.models.tagger import Tagger
 
     _check(output, "tagger")
@@ -223,7 +223,7 @@ def mix(
     Example:
       markovtext mix general mine.mt --tune held-out.txt -o both.mt
     """
-    from markovtext.corpus.reading import read_texts
+    from markovtext.corpus.loading import read_texts
     from markovtext.models.ngram import NgramModel
 
     if weights and tune:

@@ -14,8 +14,8 @@ from markovtext.errors import Notify, ignore
 from markovtext.runtime.files import FilePath
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import NEVER_WHOLE, Entries
-from markovtext.text.prepared import WordList
 from markovtext.text.pronunciation import spelling
+from markovtext.text.wordlist import WordList
 
 Dictionary = Entries | FilePath | None
 Block = Iterable[str] | FilePath | Blocklist | None

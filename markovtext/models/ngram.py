@@ -11,9 +11,9 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.associate import scoring
+from markovtext.associate.cache_model import HISTORY
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.reading import Reader
-from markovtext.associate.recency import HISTORY
+from markovtext.associate.segmentation import Reader
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
 from markovtext.corpus.lists import Block, Dictionary, given_blocklist, given_dictionary
@@ -29,8 +29,8 @@ from markovtext.runtime.memo import Memo
 from markovtext.runtime.parallel import batches, threaded
 from markovtext.text import checks
 from markovtext.text.blocklist import Blocklist
-from markovtext.text.prepared import key_of
 from markovtext.text.tokenizer import TOKENIZERS, Text
+from markovtext.text.wordlist import key_of
 
 if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation
@@ -85,11 +85,11 @@ class NgramModel(Described):
         The default is a Kneser-Ney trigram on jieba's words. With `base`, the texts are added to
         that model, and its settings are the defaults.
         """
-        from markovtext.ngram import growing
+        from markovtext.ngram import training
 
         grown = None if base is None else cls.given(base).parts
         asked = {"order": order, "tokenizer": tokenizer, "smoothing": smoothing, "add": add}
-        trainer = growing.Trainer(
+        trainer = training.Trainer(
             grown, asked, min_count, given_dictionary(user_dict), cluster, progress
         )
         evaluation = None
@@ -105,9 +105,9 @@ class NgramModel(Described):
     @classmethod
     def merge(cls, models: Sequence["NgramModel | FilePath"], *, min_count: int = 1) -> Self:
         """Exactly the model that training on all their corpora would give."""
-        from markovtext.ngram import growing
+        from markovtext.ngram import training
 
-        return cls(growing.merged([cls.given(model).parts for model in models], min_count))
+        return cls(training.merged([cls.given(model).parts for model in models], min_count))
 
     @classmethod
     def mix(
@@ -120,9 +120,9 @@ class NgramModel(Described):
         """Interpolate any models into one: equally, by `weights`, or to suit the texts `tune`."""
         from os import PathLike
 
-        from markovtext.corpus.reading import read_texts
+        from markovtext.corpus.loading import read_texts
         from markovtext.ngram import mixing
-        from markovtext.ngram.training import chunked
+        from markovtext.ngram.counting import chunked
 
         if weights is not None and tune is not None:
             raise InputError("give either weights or a text to tune them on")

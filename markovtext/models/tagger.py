@@ -26,7 +26,7 @@ from markovtext.tagger.tuning import Tuning
 from markovtext.text import checks
 from markovtext.text.boundaries import passages
 from markovtext.text.dictionary import UserDictionary, entries_of
-from markovtext.text.prepared import key_of
+from markovtext.text.wordlist import key_of
 
 if TYPE_CHECKING:
     from markovtext.entities.rules import Entity

@@ -1,116 +1,119 @@
-"""Counting a whole corpus: in chunks, on this machine's threads or on a Dask cluster."""
+"""From texts or models to a new model: its settings, its counts, and then smoothing."""
 
-import os
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from types import SimpleNamespace
+import math
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from markovtext.errors import InputError, MarkovTextError, Progress
-from markovtext.ngram.counts import Counts, count_text, merge_all
-from markovtext.runtime.parallel import batches, mapped, threaded
-from markovtext.text import checks
-from markovtext.text.boundaries import SURE_SENTENCE_END
+from markovtext import limits
+from markovtext.errors import InputError, ModelError, Progress
+from markovtext.ngram.counting import count_corpus, sentences_of
+from markovtext.ngram.counts import Counts, merge_all
+from markovtext.ngram.methods import METHODS, SMOOTHINGS
+from markovtext.ngram.model import BackoffModel, Settings
+from markovtext.ngram.smoothing import smoothed
+from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of
 from markovtext.text.tokenizer import Text, Tokenizer
 
-CHUNK = 1 << 20  # characters
-_CHUNKS_IN_A_TASK = 4
-_LINE_END = re.compile("\n")
+_DEFAULTS = Settings(3, "kneser-ney", 1, "jieba", [])
 
 
-def count_corpus(
-    tokenizer: Tokenizer, order: int, texts: Iterable[Text], cluster: str | None, progress: Progress
-) -> Counts:
-    """Count all the texts. Neither the chunking nor the workers have any effect on the result."""
-    chunks = chunked(tokenizer, texts)
-    if cluster:
-        parts = _on_cluster(cluster, tokenizer, order, chunks)
-    else:
-        parts = threaded(partial(count_text, tokenizer, order), chunks)
+class Trainer:
+    """Counts texts, perhaps on top of a model. What is not `asked` is as that model has it."""
 
-    def reported() -> Iterator[Counts]:
-        tokens = 0
-        for part in parts:
-            tokens += part.tokens
-            progress(f"counting: {tokens:,} tokens", None)
-            yield part
+    def __init__(
+        self,
+        base: BackoffModel | None,
+        asked: dict[str, Any],
+        min_count: int,
+        user_dict: Entries,
+        cluster: str | None,
+        progress: Progress,
+    ) -> None:
+        usual = base.settings if base else _DEFAULTS
+        if base:
+            base.need_counts("to add to: use mix")
+        settings = replace(
+            usual, **{name: value for name, value in asked.items() if value is not None}
+        )
+        limits.within("order", settings.order, limits.ORDER)
+        limits.within("min-count", min_count, limits.CORPUS_TOKENS)
+        limits.one_of("smoothing", settings.smoothing, SMOOTHINGS)
+        if settings.tokenizer == "own":
+            raise InputError(
+                "the tokenizer own is for imported models, which have their words already"
+            )
+        if not 0 < settings.add < math.inf or (asked["add"] and settings.smoothing != "add-k"):
+            raise InputError(
+                f"add is a number above 0, for the smoothing add-k; not {settings.add}"
+            )
+        if base:
+            _check_mergeable([usual, settings])
+        # The dictionary may grow. The texts that were counted before stay as they were cut.
+        saved = dict.fromkeys(usual.user_dict) | dict.fromkeys(usual.never_whole, NEVER_WHOLE)
+        self._tokenizer = Tokenizer(settings.tokenizer, saved | entries_of(user_dict))
+        whole = self._tokenizer.dictionary.whole
+        deleted = sorted(set(self._tokenizer.dictionary.words) - set(whole))
+        self._settings = replace(
+            settings,
+            add=float(settings.add),
+            min_count=min_count,
+            user_dict=whole,
+            never_whole=deleted,
+        )
+        self._counts = [base.counts()] if base else []
+        self._cluster, self._progress = cluster, progress
 
-    counts = merge_all(reported())
-    if counts is None or not len(counts.words.starts):
-        raise InputError("the corpus is empty: it has no words to train on")
-    return counts
+    def split(self, texts: Iterable[Text], holdout: float) -> tuple[list[str], list[str]]:
+        """The sentences before the last share `holdout`, and those in it."""
+        lines = sentences_of(self._tokenizer, texts)
+        size = limits.kept_for_training(len(lines), holdout)
+        return lines[:size], lines[size:]
 
+    def count(self, texts: Iterable[Text]) -> None:
+        """Add texts."""
+        order = self._settings.order
+        self._counts.append(
+            count_corpus(self._tokenizer, order, texts, self._cluster, self._progress)
+        )
 
-def refuse_path(texts: object) -> None:
-    """The name of a file or a folder is no corpus."""
-    if isinstance(texts, os.PathLike) or (isinstance(texts, str) and os.path.exists(texts)):
-        raise InputError(f"{texts} is a path, and texts are needed: pass it through read_texts")
-
-
-def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
-    """The texts, gathered or split into chunks of whole sentences."""
-    refuse_path(texts)
-    boundary = SURE_SENTENCE_END if tokenizer.folds else _LINE_END
-    for batch in batches(map(tokenizer.line, checks.each(checks.words, texts)), CHUNK):
-        text, start = "\n".join(batch), 0
-        while match := boundary.search(text, start + CHUNK + CHUNK // 4):
-            yield text[start : match.end()]
-            start = match.end()
-        yield text[start:]
-
-
-def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
-    """The texts, split wherever a chunk could end."""
-    lines = chunked(tokenizer, texts)
-    if tokenizer.folds:
-        lines = (SURE_SENTENCE_END.sub("\\g<0>\n", chunk) for chunk in lines)
-    return [line for chunk in lines for line in chunk.split("\n") if line.strip()]
-
-
-def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:
-    return merge_all(count_text(tokenizer, order, chunk) for chunk in chunks)
-
-
-def _on_cluster(
-    address: str, tokenizer: Tokenizer, order: int, chunks: Iterable[str]
-) -> Iterator[Counts]:
-    """A task carries its own text, so the scheduler can run it again if its worker dies."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--cluster needs Dask: install markovtext's `cluster` extra") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(f"no Dask scheduler answers at {address}") from None
-    with _quiet_dask(), client:
-        try:
-            client.wait_for_workers(1, timeout=60)
-            ahead = 2 * sum(client.nthreads().values())
-            tasks = batches(chunks, CHUNK * _CHUNKS_IN_A_TASK)
-            count = partial(_count_chunks, tokenizer, order)
-            # The client's own futures fail with the scheduler; its executor's wait for ever.
-            executor: Any = SimpleNamespace(submit=partial(client.submit, pure=False))
-            yield from filter(None, mapped(executor, count, tasks, ahead))
-        except MarkovTextError:
-            raise
-        except Exception as error:  # a lost scheduler shows as any of several errors
-            raise InputError(f"the cluster at {address} failed: {error!r}") from None
+    def model(self) -> BackoffModel:
+        """The model of all that was counted."""
+        self._progress("smoothing", None)
+        return _model_of(self._settings, self._counts)
 
 
-@contextmanager
-def _quiet_dask() -> Iterator[None]:
-    """Dask logs a traceback for each task that a failure touches, and we report it once."""
-    import logging
+def merged(models: list[BackoffModel], min_count: int) -> BackoffModel:
+    """Exactly the model that training on all their corpora would give."""
+    if not models:
+        raise InputError("there are no models to merge")
+    limits.within("min-count", min_count, limits.CORPUS_TOKENS)
+    for model in models:
+        model.need_counts("to merge: use mix")
+    _check_mergeable([model.settings for model in models])
+    return _model_of(replace(models[0].settings, min_count=min_count), [m.counts() for m in models])
 
-    loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
-    levels = [logger.level for logger in loggers]
-    for logger in loggers:
-        logger.setLevel(logging.CRITICAL + 1)
-    try:
-        yield
-    finally:
-        for logger, level in zip(loggers, levels, strict=True):
-            logger.setLevel(level)
+
+def _model_of(settings: Settings, parts: list[Counts]) -> BackoffModel:
+    counts, estimate = merge_all(parts), METHODS[settings.smoothing].estimate
+    assert counts
+    assert estimate
+    counts, table = smoothed(counts, estimate, settings.min_count, settings.add)
+    if not len(counts.words.starts):
+        raise InputError(f"no word of the corpus occurs {settings.min_count} times (min-count)")
+    return BackoffModel.of(settings, counts, table)
+
+
+def _check_mergeable(settings: list[Settings]) -> None:
+    for one in settings:
+        if one.min_count > 1:
+            raise ModelError(
+                "a pruned model has lost its rare counts, so it cannot grow or merge: use mix"
+            )
+        for name in ("tokenizer", "order", "smoothing", "add"):
+            if (ours := getattr(settings[0], name)) != (theirs := getattr(one, name)):
+                raise ModelError(f"the models must have the same {name}, not {ours} and {theirs}")
+        if (one.user_dict, one.never_whole) != (settings[0].user_dict, settings[0].never_whole):
+            raise ModelError(
+                "the models must have the same user dictionary, which cuts their words"
+            )

@@ -31,7 +31,7 @@ from markovtext.service.models import Served
 from markovtext.tagger.tokens import Tagging
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import entries_of
-from markovtext.text.prepared import WordList
+from markovtext.text.wordlist import WordList
 
 _THREADS = 4
 WAITING = 32  # requests that are given to the threads at once; more get 503

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.associate.recency import Scorer, for_model, remembers
+from markovtext.associate.cache_model import Scorer, for_model, remembers
 from markovtext.errors import InputError
 from markovtext.lattice import Spans, put
 from markovtext.ngram.table import insert_ranked

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.associate import recency
+from markovtext.associate import cache_model
+from markovtext.associate.cache_model import HISTORY
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.reading import History, Reader
-from markovtext.associate.recency import HISTORY
+from markovtext.associate.segmentation import History, Reader
 from markovtext.associate.style import Style
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
@@ -169,7 +169,7 @@ class Converter:
 
     def _lattice(self, proposals: _Proposals, before: _Context, k: int) -> Lattice:
         beam = Beam(_BEAM.margin + 4 * math.log(k), max(_BEAM.width, min(2 * k, 200)))
-        return recency.build(
+        return cache_model.build(
             proposals.spans, proposals.size, before.history.scorer, before.state, beam
         )
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from markovtext.text import checks
 from markovtext.text.characters import DIGIT, HAN, LETTER, TRADITIONAL, composed, kind_of, plain
-from markovtext.text.prepared import bytes_for
 from markovtext.text.script import commonest_variant
+from markovtext.text.wordlist import bytes_for
 
 
 class Blocklist:

@@ -11,7 +11,7 @@ from markovtext.text import checks
 from markovtext.text.boundaries import WORD, finest_cuts
 from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain, simplified
 from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
-from markovtext.text.prepared import bytes_for
+from markovtext.text.wordlist import bytes_for
 
 Entries = Mapping[str, str | None] | Iterable[str]
 """Words with their tags (None lets the model pick), or words alone."""

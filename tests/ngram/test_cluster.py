@@ -6,7 +6,6 @@ from distributed import Client, LocalCluster
 from samples import random_corpus, saved
 
 from markovtext import InputError, NgramModel
-from markovtext.ngram import training
 
 
 @pytest.fixture

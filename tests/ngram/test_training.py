@@ -8,7 +8,6 @@ from samples import NEWS, random_corpus, saved, sums_by_context
 
 from markovtext import InputError, ModelError, NgramModel
 from markovtext.associate import scoring
-from markovtext.ngram import training
 from markovtext.ngram.methods import SMOOTHINGS
 from markovtext.ngram.vocabulary import UNKNOWN
 

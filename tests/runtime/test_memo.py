@@ -9,7 +9,7 @@ from samples import NEWS, TAGGED
 
 from markovtext import NgramModel, Tagger
 from markovtext.associate.generate import Generator
-from markovtext.associate.reading import Reader
+from markovtext.associate.segmentation import Reader
 from markovtext.runtime import memo
 from markovtext.spelling.syllables import Syllables
 from markovtext.tagger.decoding.decoder import Decoder

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import lattice, viterbi
-from markovtext.associate import recency
-from markovtext.associate.recency import NO_MEMORY, Scorer
+from markovtext.associate import cache_model
+from markovtext.associate.cache_model import NO_MEMORY, Scorer
 from markovtext.lattice import Beam, Spans, put
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, has_successors
@@ -97,7 +97,7 @@ class Reader:
         novel = sorted(set(unknown))
         index = {word: i for i, word in enumerate(novel, len(vocabulary))}
         ids[places] = [index[word] for word in unknown]
-        memory = recency.remember(with_markers(ids, past.opens), self.model.table)
+        memory = cache_model.remember(with_markers(ids, past.opens), self.model.table)
         lexicons = (vocabulary.lexicon, Lexicon.of(novel, len(vocabulary)), self._extras)
         return History(Scorer(self.model.table, memory, FLOOR), lexicons, novel)
 
@@ -160,7 +160,7 @@ class Reader:
         gaps = spans.start[spans.label == START]
         if new_words:
             spans = Spans.joined([spans, _new_words(cut.plain, begin, end, gaps)])
-        found = recency.build(
+        found = cache_model.build(
             spans,
             end - begin + len(gaps),
             self.no_history.scorer,

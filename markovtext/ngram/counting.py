@@ -1,0 +1,116 @@
+"""Counting a whole corpus: in chunks, on this machine's threads or on a Dask cluster."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+from markovtext.errors import InputError, MarkovTextError, Progress
+from markovtext.ngram.counts import Counts, count_text, merge_all
+from markovtext.runtime.parallel import batches, mapped, threaded
+from markovtext.text import checks
+from markovtext.text.boundaries import SURE_SENTENCE_END
+from markovtext.text.tokenizer import Text, Tokenizer
+
+CHUNK = 1 << 20  # characters
+_CHUNKS_IN_A_TASK = 4
+_LINE_END = re.compile("\n")
+
+
+def count_corpus(
+    tokenizer: Tokenizer, order: int, texts: Iterable[Text], cluster: str | None, progress: Progress
+) -> Counts:
+    """Count all the texts. Neither the chunking nor the workers have any effect on the result."""
+    chunks = chunked(tokenizer, texts)
+    if cluster:
+        parts = _on_cluster(cluster, tokenizer, order, chunks)
+    else:
+        parts = threaded(partial(count_text, tokenizer, order), chunks)
+
+    def reported() -> Iterator[Counts]:
+        tokens = 0
+        for part in parts:
+            tokens += part.tokens
+            progress(f"counting: {tokens:,} tokens", None)
+            yield part
+
+    counts = merge_all(reported())
+    if counts is None or not len(counts.words.starts):
+        raise InputError("the corpus is empty: it has no words to train on")
+    return counts
+
+
+def refuse_path(texts: object) -> None:
+    """The name of a file or a folder is no corpus."""
+    if isinstance(texts, os.PathLike) or (isinstance(texts, str) and os.path.exists(texts)):
+        raise InputError(f"{texts} is a path, and texts are needed: pass it through read_texts")
+
+
+def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
+    """The texts, gathered or split into chunks of whole sentences."""
+    refuse_path(texts)
+    boundary = SURE_SENTENCE_END if tokenizer.folds else _LINE_END
+    for batch in batches(map(tokenizer.line, checks.each(checks.words, texts)), CHUNK):
+        text, start = "\n".join(batch), 0
+        while match := boundary.search(text, start + CHUNK + CHUNK // 4):
+            yield text[start : match.end()]
+            start = match.end()
+        yield text[start:]
+
+
+def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
+    """The texts, split wherever a chunk could end."""
+    lines = chunked(tokenizer, texts)
+    if tokenizer.folds:
+        lines = (SURE_SENTENCE_END.sub("\\g<0>\n", chunk) for chunk in lines)
+    return [line for chunk in lines for line in chunk.split("\n") if line.strip()]
+
+
+def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:
+    return merge_all(count_text(tokenizer, order, chunk) for chunk in chunks)
+
+
+def _on_cluster(
+    address: str, tokenizer: Tokenizer, order: int, chunks: Iterable[str]
+) -> Iterator[Counts]:
+    """A task carries its own text, so the scheduler can run it again if its worker dies."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--cluster needs Dask: install markovtext's `cluster` extra") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no Dask scheduler answers at {address}") from None
+    with _quiet_dask(), client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+            ahead = 2 * sum(client.nthreads().values())
+            tasks = batches(chunks, CHUNK * _CHUNKS_IN_A_TASK)
+            count = partial(_count_chunks, tokenizer, order)
+            # The client's own futures fail with the scheduler; its executor's wait for ever.
+            executor: Any = SimpleNamespace(submit=partial(client.submit, pure=False))
+            yield from filter(None, mapped(executor, count, tasks, ahead))
+        except MarkovTextError:
+            raise
+        except Exception as error:  # a lost scheduler shows as any of several errors
+            raise InputError(f"the cluster at {address} failed: {error!r}") from None
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """Dask logs a traceback for each task that a failure touches, and we report it once."""
+    import logging
+
+    loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
