@@ -1,6 +1,6 @@
 """The one lattice: from labelled spans and a scorer to the graph that `viterbi` decodes.
 
-Reading typed text, phrases, blanks, pinyin and tagging all choose spans that cover an input.
+Segmenting typed text, phrases, blanks, pinyin and tagging all choose spans that cover an input.
 
 - A *proposer* gives `Spans`: which labels may cover which positions, and at what cost.
 - A *scorer* is some arrays and a function `step(scorer, state, label) → (score, next state)`.

@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from markovtext.corpus import builtin
-from markovtext.corpus.lists import Dictionary, given_dictionary
-from markovtext.corpus.sources import Paths, Reading
+from markovtext.corpus.lists import Dictionary, resolve_dictionary
+from markovtext.corpus.sources import Loading, Paths
 from markovtext.errors import InputError, Progress, ignore
 from markovtext.ngram.counting import refuse_path
-from markovtext.ngram.vocabulary import WORD, grades_of
+from markovtext.ngram.vocabulary import WORD, word_classes
 from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
 from markovtext.runtime.files import FilePath
 from markovtext.text import checks
 from markovtext.text.boundaries import sentence_ends
-from markovtext.text.characters import LINE_ENDS, plain, simplified
+from markovtext.text.characters import LINE_ENDS, normalise, simplified
 from markovtext.text.dictionary import entries_of
 from markovtext.text.spacing import takes_space_after, takes_space_before
 
@@ -86,7 +86,7 @@ class Corpus:
         self._tags, self._gaps = np.asarray(tags), np.asarray(gaps)
         self._bounds = offsets(np.asarray(sizes))
         self.uses: Int64s = np.bincount(self.ids)
-        self.is_word = grades_of([word or "." for word in self._folded]) == WORD
+        self.is_word = word_classes([word or "." for word in self._folded]) == WORD
 
         self._space_latin_words(np.repeat(np.asarray(raw) == 0, np.asarray(sizes)))
         self._gaps[self._bounds[:-1]] = _NEW_LINE
@@ -101,16 +101,16 @@ class Corpus:
         return cls((("", *one) for one in enumerate(checks.each(_checked, texts), 1)), **options)
 
     @classmethod
-    def read(cls, paths: Paths, reading: Reading, **options: Any) -> Self:
+    def read(cls, paths: Paths, loading: Loading, **options: Any) -> Self:
         """From files of any format."""
         from markovtext.corpus.loading import read_placed
 
-        return cls(read_placed(paths, reading), **options)
+        return cls(read_placed(paths, loading), **options)
 
     def places_of(self, word: str) -> tuple[Int64s, Int64s]:
         """The first and the last token of each use of a word, in any width or script. If the corpus
         usually cuts it in several, as People's Daily does names, those uses count too."""
-        wanted, folded = simplified(plain(word.strip())).text, self._folded
+        wanted, folded = simplified(normalise(word.strip())).text, self._folded
         starting = {i for i, one in enumerate(folded) if one and wanted.startswith(one)}
         same = {i for i in starting if folded[i] == wanted}
         whole, parted = np.flatnonzero(np.isin(self.ids, list(same))), list[tuple[int, int]]()
@@ -184,7 +184,7 @@ class Corpus:
     @cached_property
     def _folded(self) -> list[str]:
         lines = "\n".join(" ".join(word.split()) for word in self.words)
-        return simplified(plain(lines)).text.split("\n")
+        return simplified(normalise(lines)).text.split("\n")
 
     @cached_property
     def _tagger(self) -> "Tagger":
@@ -197,7 +197,7 @@ class Corpus:
         self, run: Iterable[tuple[str, int, Any]], user_dict: Dictionary, word: str | None
     ) -> Iterator[tuple[str, int, Any, str]]:
         """The source, the line, the tokens and the text of each raw passage."""
-        entries = entries_of(given_dictionary(user_dict))
+        entries = entries_of(resolve_dictionary(user_dict))
         if word and len(self._tagger.cut(word)) > 1:
             entries.setdefault(word, None)
         places, texts = tee(run)

@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 
 from markovtext import limits
-from markovtext.corpus.lists import Dictionary, given_dictionary
+from markovtext.corpus.lists import Dictionary, resolve_dictionary
 from markovtext.errors import Progress, ignore
 from markovtext.ngram.counting import chunked
 from markovtext.output.display import Rows
@@ -74,7 +74,7 @@ def discover(
 
     limits.within("k", k, limits.NGRAMS)
     limits.within("min-count", min_count, limits.CORPUS_TOKENS, lowest=2)
-    tokenizer = Tokenizer("jieba", given_dictionary(user_dict))
+    tokenizer = Tokenizer("jieba", resolve_dictionary(user_dict))
     text = _read(texts, tokenizer, progress)
     levels = list(_levels(text, min_count, progress))
     progress("scoring", None)
@@ -112,9 +112,9 @@ def _read(texts: Iterable[Text], tokenizer: Tokenizer, progress: Progress) -> _T
 
     def arrays(chunk: str) -> _Text:
         cut = tokenizer.cut(chunk + "\n")
-        cuts = np.zeros(len(cut.plain.codes), np.int8)
+        cuts = np.zeros(len(cut.normalised.codes), np.int8)
         cuts[cut.spans.starts] = cuts[cut.spans.ends] = 1
-        return _Text(cut.plain.codes * (cut.plain.kinds & CHINESE > 0), cuts)
+        return _Text(cut.normalised.codes * (cut.normalised.kinds & CHINESE > 0), cuts)
 
     parts = [_Text(np.zeros(1, np.int32), np.zeros(1, np.int8))]
     chunks = ("\n".join(filter(is_new, chunk.split("\n"))) for chunk in chunked(tokenizer, texts))

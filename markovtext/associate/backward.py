@@ -3,7 +3,7 @@
 import numpy as np
 
 from markovtext.associate.cache_model import HISTORY
-from markovtext.associate.segmentation import Reader
+from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, allowed, first_kept
 from markovtext.errors import Notify
@@ -13,14 +13,14 @@ from markovtext.text.blocklist import Blocklist
 
 
 def suggest_before(
-    reader: Reader, text: str, k: int, lowest_grade: int, block: Blocklist, notify: Notify
+    segmenter: Segmenter, text: str, k: int, lowest_class: int, block: Blocklist, notify: Notify
 ) -> list[Suggestion]:
     """The k likeliest words before the text. Its later words sharpen what its first word says."""
-    model, vocabulary = reader.model, reader.model.vocabulary
-    seen = reader.tokenizer.plain(text[:HISTORY])
+    model, vocabulary = segmenter.model, segmenter.model.vocabulary
+    seen = segmenter.tokenizer.normalise(text[:HISTORY])
     style, cut = (
-        Style(reader, text, seen),
-        reader.best_reading(reader.tokenizer.cut(seen), for_context=True),
+        Style(segmenter, text, seen),
+        segmenter.best_segmentation(segmenter.tokenizer.cut(seen), for_context=True),
     )
     words = cut.words(slice(max(model.settings.order - 1, 1)))
     following = list(map(vocabulary.id_of, words)) or [END]
@@ -43,7 +43,7 @@ def suggest_before(
             sharpened *= likelihood if position else 1
         chances = sharpened / sharpened.sum() if sharpened.any() else chances
     order = np.argsort(-chances, kind="stable")
-    order = order[(vocabulary.grades[ids[order]] >= lowest_grade) & (chances[order] > 0)]
+    order = order[(vocabulary.classes[ids[order]] >= lowest_class) & (chances[order] > 0)]
 
     def search(n: int) -> list[Suggestion]:
         found = []

@@ -9,7 +9,7 @@ came after the same two words. A use counts for less the further back it lies. I
 weighted by how well the word fits here, √(P_0(w | context) / P_0(w)). A common word says little
 about what follows it, so after one θ_2 is larger.
 
-`step` makes of the model and this memory a scorer for the lattice.
+`step` makes of the model and this cache a scorer for the lattice.
 """
 
 import math
@@ -36,7 +36,7 @@ _USES, _TOTAL, _STRENGTH = range(3)
 _NOTHING = 0
 
 
-class Memory(NamedTuple):
+class Cache(NamedTuple):
     """A tree of the recent n-grams. A node is 1 + the slot of the key (its parent, its word)."""
 
     words: Int32s  # the distinct ones. Those that the model lacks have ids past its own
@@ -46,29 +46,27 @@ class Memory(NamedTuple):
 
 
 class Scorer(NamedTuple):
-    """A state is the table's state << 32 | the memory's node for the last two words, or one."""
+    """A state is the table's state << 32 | the cache's node for the last two words, or one."""
 
     table: Table
-    memory: Memory
+    cache: Cache
     floor: float  # the least probability of a word; above 0, any text can be read
 
 
-NO_MEMORY = Memory(
-    np.empty(0, np.int32), np.zeros(1, np.int64), np.zeros((2, 3)), np.zeros(2, np.int32)
-)
+EMPTY = Cache(np.empty(0, np.int32), np.zeros(1, np.int64), np.zeros((2, 3)), np.zeros(2, np.int32))
 
 
-def remember(stream: Int32s, table: Table) -> Memory:
-    """The memory of some words, with their sentences' markers."""
+def remember(stream: Int32s, table: Table) -> Cache:
+    """The cache of some words, with their sentences' markers."""
     slots = 5 * len(stream) + 1
     words, keys = np.empty(len(stream), np.int32), np.zeros(slots, np.int64)
-    memory = Memory(words, keys, np.zeros((slots + 1, 3)), np.zeros(slots + 1, np.int32))
-    return Memory(words[: _count(stream, table, memory)], *memory[1:])
+    cache = Cache(words, keys, np.zeros((slots + 1, 3)), np.zeros(slots + 1, np.int32))
+    return Cache(words[: _count(stream, table, cache)], *cache[1:])
 
 
 def state_of(scorer: Scorer, table_state: int) -> int:
     """The state at the start of a sentence."""
-    return table_state << 32 | int(scorer.memory.shorter[_NOTHING])
+    return table_state << 32 | int(scorer.cache.shorter[_NOTHING])
 
 
 def for_model(table: Table, word: int) -> int:
@@ -79,15 +77,15 @@ def for_model(table: Table, word: int) -> int:
 def step(scorer: Scorer, state: int, word: int) -> tuple[float, int]:
     """log P(word | state), and the next state. On a lattice, Σ c_1 is not worked out for each
     state, but taken at its usual value."""
-    table, memory = scorer.table, scorer.memory
+    table, cache = scorer.table, scorer.cache
     probability, after = advance(table, state >> 32, for_model(table, word))
     node = _NOTHING
-    if len(memory.words):
+    if len(cache.words):
         if word != START:
-            probability = recalled(scorer, state, word, probability, 1.0, usual_total(memory))
-        last = _last_word(memory, state)
-        node = (_child(memory, last, word) if last and word != START else 0) or _child(
-            memory, _NOTHING, word
+            probability = recalled(scorer, state, word, probability, 1.0, usual_total(cache))
+        last = _last_word(cache, state)
+        node = (_child(cache, last, word) if last and word != START else 0) or _child(
+            cache, _NOTHING, word
         )
     probability = max(probability, scorer.floor)
     return math.log(probability) if probability > 0 else IMPOSSIBLE, after << 32 | node
@@ -100,86 +98,86 @@ def recalled(
     scorer: Scorer, state: int, word: int, given: float, share: float, total: float
 ) -> float:
     """P_3(word | state). It owns `share` of the table's `given`; `total` is Σ c_1."""
-    memory = scorer.memory
-    alone = _child(memory, _NOTHING, word)
-    uses = memory.sums[alone, _USES] * math.sqrt(max(given, _TINY)) if alone else 0.0
+    cache = scorer.cache
+    alone = _child(cache, _NOTHING, word)
+    uses = cache.sums[alone, _USES] * math.sqrt(max(given, _TINY)) if alone else 0.0
     probability: float = (uses + _THETA[0] * given * share) / (total + _THETA[0])
-    last, pair = _last_word(memory, state), state & 0xFFFFFFFF
+    last, pair = _last_word(cache, state), state & 0xFFFFFFFF
     for context in (last, pair if pair != last else _NOTHING):
         if context:
-            node = _child(memory, context, word) if alone else _NOTHING
-            theta = memory.sums[context, _STRENGTH]
-            probability = (memory.sums[node, _USES] + theta * probability) / (
-                memory.sums[context, _TOTAL] + theta
+            node = _child(cache, context, word) if alone else _NOTHING
+            theta = cache.sums[context, _STRENGTH]
+            probability = (cache.sums[node, _USES] + theta * probability) / (
+                cache.sums[context, _TOTAL] + theta
             )
     return probability
 
 
-def usual_total(memory: Memory) -> float:
+def usual_total(cache: Cache) -> float:
     """Σ c_1 in a usual state."""
-    return float(memory.sums[_NOTHING, _TOTAL])
+    return float(cache.sums[_NOTHING, _TOTAL])
 
 
 def fitted_total(scorer: Scorer, state: int) -> float:
     """Σ c_1 in a state."""
-    table, memory, total = scorer.table, scorer.memory, 0.0
-    for word in memory.words:
+    table, cache, total = scorer.table, scorer.cache, 0.0
+    for word in cache.words:
         given = back_off(table, state >> 32, for_model(table, word))[0]
-        total += memory.sums[_child(memory, _NOTHING, word), _USES] * math.sqrt(max(given, _TINY))
+        total += cache.sums[_child(cache, _NOTHING, word), _USES] * math.sqrt(max(given, _TINY))
     return total
 
 
-def remembers(memory: Memory, word: int) -> bool:
-    """Whether the memory has the word."""
-    return len(memory.words) > 0 and _child(memory, _NOTHING, word) != _NOTHING
+def remembers(cache: Cache, word: int) -> bool:
+    """Whether the cache has the word."""
+    return len(cache.words) > 0 and _child(cache, _NOTHING, word) != _NOTHING
 
 
 def recalls_successors(state: int) -> bool:
-    """Whether the memory has the state's last word, and so knows of one that followed it."""
+    """Whether the cache has the state's last word, and so knows of one that followed it."""
     return state & 0xFFFFFFFF != _NOTHING
 
 
-def _last_word(memory: Memory, state: int) -> int:
+def _last_word(cache: Cache, state: int) -> int:
     node = state & 0xFFFFFFFF
-    return (memory.shorter[node] or node) if node else _NOTHING
+    return (cache.shorter[node] or node) if node else _NOTHING
 
 
-def _child(memory: Memory, node: int, word: int) -> int:
-    slot = slot_of(memory.keys, (node + 1) << 32 | word)
-    return slot + 1 if memory.keys[slot] else _NOTHING
+def _child(cache: Cache, node: int, word: int) -> int:
+    slot = slot_of(cache.keys, (node + 1) << 32 | word)
+    return slot + 1 if cache.keys[slot] else _NOTHING
 
 
-def _add_child(memory: Memory, node: int, word: int) -> int:
-    slot = slot_of(memory.keys, (node + 1) << 32 | word)
-    memory.keys[slot] = (node + 1) << 32 | word
+def _add_child(cache: Cache, node: int, word: int) -> int:
+    slot = slot_of(cache.keys, (node + 1) << 32 | word)
+    cache.keys[slot] = (node + 1) << 32 | word
     return slot + 1
 
 
 @kernel(cost=12.0)
-def _count(stream: Int32s, table: Table, memory: Memory) -> int:
-    sums, distinct, last, pair = memory.sums, 0, _NOTHING, _NOTHING
+def _count(stream: Int32s, table: Table, cache: Cache) -> int:
+    sums, distinct, last, pair = cache.sums, 0, _NOTHING, _NOTHING
     for i in range(len(stream)):
         word, age = stream[i], len(stream) - i
-        alone = _add_child(memory, _NOTHING, word)
+        alone = _add_child(cache, _NOTHING, word)
         usual = max(
             0.0 + table.probability[1 + for_model(table, END if word == START else word)], _TINY
         )
         sums[alone, _STRENGTH] = _THETA[1] * (1 + 1e6 * usual * (word < table.first[1] - 1)) ** 0.22
         if word == START:
-            memory.shorter[_NOTHING], last, pair = alone, alone, _NOTHING
+            cache.shorter[_NOTHING], last, pair = alone, alone, _NOTHING
             continue
         if not sums[alone, _USES]:
-            memory.words[distinct], distinct = word, distinct + 1
+            cache.words[distinct], distinct = word, distinct + 1
         use = _HALF_WEIGHT[0] / (_HALF_WEIGHT[0] + age)
         sums[alone, _USES] += use / math.sqrt(usual)
         sums[_NOTHING, _TOTAL] += use * _USUAL_FIT
         use, longer = _HALF_WEIGHT[1] / (_HALF_WEIGHT[1] + age), _NOTHING
         for context in (pair, last):
             if context:
-                longer = _add_child(memory, context, word)
+                longer = _add_child(cache, context, word)
                 sums[longer, _USES] += use
                 sums[context, _TOTAL] += use
         if longer:
-            sums[longer, _STRENGTH], memory.shorter[longer] = _THETA[2], alone
+            sums[longer, _STRENGTH], cache.shorter[longer] = _THETA[2], alone
         last, pair = alone, longer
     return distinct

@@ -11,10 +11,10 @@ from markovtext.associate import scoring
 from markovtext.associate.cache_model import HISTORY
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.ranking import candidates
-from markovtext.associate.segmentation import History, Reader
+from markovtext.associate.segmentation import History, Segmenter
 from markovtext.errors import InputError, Progress
 from markovtext.ngram.counting import chunked
-from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, grades_of
+from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, word_classes
 from markovtext.runtime.arrays import log
 from markovtext.text.tokenizer import Cut, Text
 
@@ -36,13 +36,13 @@ class NgramEvaluation(NamedTuple):
     keys_saved: float  # the same, less one key for each suggestion taken
 
 
-def evaluate(reader: Reader, texts: Iterable[Text], progress: Progress) -> NgramEvaluation:
+def evaluate(segmenter: Segmenter, texts: Iterable[Text], progress: Progress) -> NgramEvaluation:
     """The texts are read as one, so each sentence has those before it as its history."""
     tally: Counter[str] = Counter()
     log10 = log10_known = 0.0
-    for chunk in chunked(reader.tokenizer, texts):
-        cut = reader.cut(chunk)
-        stream, chances, _ = scoring.read(reader.model, cut)
+    for chunk in chunked(segmenter.tokenizer, texts):
+        cut = segmenter.cut(chunk)
+        stream, chances, _ = scoring.read(segmenter.model, cut)
         scores = log(chances) / np.log(10)
         tally["tokens"] += int(np.count_nonzero(stream != START))
         tally["unknown"] += int(np.count_nonzero(stream == UNKNOWN))
@@ -50,9 +50,11 @@ def evaluate(reader: Reader, texts: Iterable[Text], progress: Progress) -> Ngram
         log10_known += float(scores[stream != UNKNOWN].sum())
         starts, ends, _ = cut.spans
         for first, stop in pairwise([*np.flatnonzero(cut.opens[:-1]).tolist(), len(starts)]):
-            history = reader.history(cut, int(starts.searchsorted(starts[first] - HISTORY)), first)
-            _guess(reader, history, cut, first, stop, tally)
-            _type(reader, history, cut.plain.text[starts[first] : ends[stop - 1]], tally)
+            history = segmenter.history(
+                cut, int(starts.searchsorted(starts[first] - HISTORY)), first
+            )
+            _guess(segmenter, history, cut, first, stop, tally)
+            _type(segmenter, history, cut.normalised.text[starts[first] : ends[stop - 1]], tally)
             progress(f"evaluating: {tally['words']:,} words", None)
     if not tally["words"]:
         raise InputError("there are no words to evaluate on")
@@ -70,28 +72,32 @@ def evaluate(reader: Reader, texts: Iterable[Text], progress: Progress) -> Ngram
 
 
 def _guess(
-    reader: Reader, history: History, cut: Cut, first: int, stop: int, tally: Counter[str]
+    segmenter: Segmenter, history: History, cut: Cut, first: int, stop: int, tally: Counter[str]
 ) -> None:
     """Predict each word of a sentence from the whole words before it."""
     words = cut.words(slice(first, stop))
-    for at, (word, grade) in enumerate(zip(words, grades_of(words).tolist(), strict=True), first):
-        if grade == WORD:
-            prompt = Prompt(reader, cut, first, at, int(cut.spans.starts[at]), history, False)
-            shown = [reader.word_of(one.word, history) for one in candidates(prompt, _SHOWN, WORD)]
+    for at, (word, word_class) in enumerate(
+        zip(words, word_classes(words).tolist(), strict=True), first
+    ):
+        if word_class == WORD:
+            prompt = Prompt(segmenter, cut, first, at, int(cut.spans.starts[at]), history, False)
+            shown = [
+                segmenter.word_of(one.word, history) for one in candidates(prompt, _SHOWN, WORD)
+            ]
             tally.update(
                 words=1, characters=len(word), first=shown[:1] == [word], shown=word in shown
             )
 
 
-def _type(reader: Reader, history: History, text: str, tally: Counter[str]) -> None:
+def _type(segmenter: Segmenter, history: History, text: str, tally: Counter[str]) -> None:
     """Type a sentence a character at a time, taking the longest suggestion that is right."""
-    done, complete = 0, not reader.model.method.is_classroom
+    done, complete = 0, not segmenter.model.method.is_classroom
     while done < len(text):
-        cut = reader.tokenizer.cut(text[max(done - _TYPED, 0) : done])
+        cut = segmenter.tokenizer.cut(text[max(done - _TYPED, 0) : done])
         first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
-        prompt = Prompt(reader, cut, first, stop, len(cut.plain.text), history, complete)
+        prompt = Prompt(segmenter, cut, first, stop, len(cut.normalised.text), history, complete)
         tails = [
-            reader.word_of(one.word, history)[one.typed :]
+            segmenter.word_of(one.word, history)[one.typed :]
             for one in candidates(prompt, _SHOWN, WORD)
         ]
         saved = max((len(tail) for tail in tails if text.startswith(tail, done)), default=0)

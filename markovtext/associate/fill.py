@@ -13,7 +13,7 @@ import numpy as np
 
 from markovtext import limits, viterbi
 from markovtext.associate import cache_model
-from markovtext.associate.segmentation import Reader
+from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import first_kept
 from markovtext.errors import InputError, NoPathError
@@ -43,14 +43,16 @@ def has_blank(text: str) -> bool:
     return bool(_BLANK.search(text))
 
 
-def fill(reader: Reader, text: str, k: int, lowest_grade: int, block: Blocklist) -> list[Filling]:
+def fill(
+    segmenter: Segmenter, text: str, k: int, lowest_class: int, block: Blocklist
+) -> list[Filling]:
     """The k best fillings, best first."""
-    model, parts = reader.model, [_ESCAPE.sub("", part) for part in _BLANK.split(text)]
+    model, parts = segmenter.model, [_ESCAPE.sub("", part) for part in _BLANK.split(text)]
     if len(parts) == 1:
         raise InputError("the text has no blank: mark each with _, as in 经济_发展")
     limits.within("the number of blanks", len(parts) - 1, limits.BLANKS)
-    style = Style(reader, text, reader.tokenizer.plain(text))
-    opening, *later = _given_words(reader, parts)
+    style = Style(segmenter, text, segmenter.tokenizer.normalise(text))
+    opening, *later = _given_words(segmenter, parts)
     state = start = _state_after(model, model.opening, opening)
     reach, states = model.settings.order - 1, np.array([state], np.int32)
     columns: list[list[int] | Int32s] = []  # the labels at each position
@@ -59,7 +61,7 @@ def fill(reader: Reader, text: str, k: int, lowest_grade: int, block: Blocklist)
         if len(ids) > 2 * reach + 1:  # the words between depend on no blank
             ids = [*ids[:reach], START, *ids[len(ids) - reach :]]
         blanks.append(len(columns))
-        words = _candidates(model, states, ids[:1], k, lowest_grade)
+        words = _candidates(model, states, ids[:1], k, lowest_class)
         columns += [words, *([word] for word in ids)]
         states = (
             np.array([_state_after(model, 0, ids)], np.int32)
@@ -71,7 +73,7 @@ def fill(reader: Reader, text: str, k: int, lowest_grade: int, block: Blocklist)
     spans = Spans(
         at, at + 1, np.concatenate(columns, dtype=np.int32), np.zeros(len(at), np.float32)
     )
-    scorer = reader.no_history.scorer._replace(floor=0.0)
+    scorer = segmenter.no_history.scorer._replace(floor=0.0)
     crowded = any(b - a <= reach for a, b in itertools.pairwise(blanks))
     width = max(k, _STEPS // int(sizes.max() + 1)) if crowded else int(offsets(sizes)[-1])
     found = cache_model.build(spans, len(columns), scorer, start << 32, Beam(math.inf, width))
@@ -98,18 +100,18 @@ def fill(reader: Reader, text: str, k: int, lowest_grade: int, block: Blocklist)
         return []
 
 
-def _given_words(reader: Reader, parts: list[str]) -> list[list[int]]:
+def _given_words(segmenter: Segmenter, parts: list[str]) -> list[list[int]]:
     """The words between the blanks, with the markers of the sentence ends among them."""
-    model = reader.model
+    model = segmenter.model
     gap = [END, START] if model.has_markers else []
     result = []
     for at, part in enumerate(parts):
-        cut = reader.tokenizer.cut(part)
+        cut = segmenter.tokenizer.cut(part)
         ids = model.vocabulary.ids(cut.spans).tolist()
-        if reader.tokenizer.name == "own" or not all(ids) or not model.method.has_counts:
-            cut = reader.best_reading(cut, for_context=True)
+        if segmenter.tokenizer.name == "own" or not all(ids) or not model.method.has_counts:
+            cut = segmenter.best_segmentation(cut, for_context=True)
             ids = model.vocabulary.ids(cut.spans).tolist()
-        lead = cut.plain.text[: cut.spans.starts[0]] if ids else cut.plain.text
+        lead = cut.normalised.text[: cut.spans.starts[0]] if ids else cut.normalised.text
         stream = gap * (at > 0 and "\n" in lead)
         for word, opens in zip(ids, cut.opens[1:].tolist(), strict=True):
             stream += [word, *gap] if opens else [word]
@@ -122,18 +124,18 @@ def _state_after(model: BackoffModel, state: int, ids: list[int]) -> int:
 
 
 def _candidates(
-    model: BackoffModel, states: Int32s, following: list[int], k: int, lowest_grade: int
+    model: BackoffModel, states: Int32s, following: list[int], k: int, lowest_class: int
 ) -> Int32s:
-    grades = model.vocabulary.grades
-    wanted = table.Wanted(grades, lowest_grade, 0, len(grades), 0)
-    each = min(max(_FROM_THE_LEFT // len(states) + 8, k), len(grades))
+    classes = model.vocabulary.classes
+    wanted = table.Wanted(classes, lowest_class, 0, len(classes), 0)
+    each = min(max(_FROM_THE_LEFT // len(states) + 8, k), len(classes))
     words, chances = table.likeliest(model.table, states, wanted, each)
     found = set(words[chances > 0].tolist())
     for word in following:
         before, _, shares = model.predecessors(word)
         if len(before) > (most := max(_FROM_THE_RIGHT, k)):
             before = before[np.argpartition(-shares, most)[:most]]
-        found.update(before[grades[before] >= lowest_grade].tolist())
+        found.update(before[classes[before] >= lowest_class].tolist())
     return np.array(sorted(found), np.int32)
 
 

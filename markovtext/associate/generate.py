@@ -64,7 +64,7 @@ class Generator:
             model.vocabulary,
             temperature is None and not model.method.is_classroom,
         )
-        roles = np.where(vocabulary.grades > NEVER, PLAIN, 0).astype(np.int8)
+        roles = np.where(vocabulary.classes > NEVER, PLAIN, 0).astype(np.int8)
         if is_tidy:
             roles[list(filter(None, map(vocabulary.id_of, _PAIRED)))] = SILENT
         if is_tidy or not model.has_markers:
@@ -76,7 +76,7 @@ class Generator:
             power, damping = 1 / _TEMPERATURE if is_tidy else 1.0, _DAMPING
         # Untouched pages take no memory, so the sums are cheap even for a large model.
         sums = np.zeros(len(model.table.word)), np.zeros((len(model.table.suffix), 3))
-        self._weights = Weights(roles, vocabulary.grades, power, damping, *sums)
+        self._weights = Weights(roles, vocabulary.classes, power, damping, *sums)
         # Copies that are each this rare cannot add up to more than _COPIES.
         self._rare = _COPIES / (int(model.frequency[1 + START]) or model.levels[-1])
         self._pieces = _Pieces(vocabulary, roles, vocabulary.shown)

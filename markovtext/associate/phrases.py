@@ -37,8 +37,8 @@ _UNOPENED, _CLOSED = -1, -2
 
 class _Scorer(NamedTuple):
     table: Table
-    grades: Int8s
-    lowest_grade: int
+    classes: Int8s
+    lowest_class: int
     openings: Int64s  # (n, 2) the word, and the state before it
     stops: Int32s  # the marks that end a clause
     particles: Int32s
@@ -49,7 +49,7 @@ def _offer(scorer: _Scorer, state: int, label: int, labels: Int64s) -> int:
     if label >= 0:
         labels[0] = label
         return 1
-    wanted = Wanted(scorer.grades, scorer.lowest_grade, 0, len(scorer.grades), -label - _FOLLOWER)
+    wanted = Wanted(scorer.classes, scorer.lowest_class, 0, len(scorer.classes), -label - _FOLLOWER)
     return rank(labels[: len(scorer.chances)], scorer.chances, scorer.table, state, wanted)
 
 
@@ -72,7 +72,7 @@ def _dangles(scorer: _Scorer, word: int) -> bool:
     ending = 0.0
     for stop in scorer.stops:
         ending += back_off(scorer.table, 1 + word, stop)[0]
-    return len(scorer.stops) > 1 and ending < _SELDOM_LAST and scorer.grades[word] != PUNCTUATION
+    return len(scorer.stops) > 1 and ending < _SELDOM_LAST and scorer.classes[word] != PUNCTUATION
 
 
 _build = lattice.Builder(step=_step, offer=_offer)
@@ -95,12 +95,12 @@ class Phrases:
         length: int,
         attested: bool,
         k: int,
-        lowest_grade: int,
+        lowest_class: int,
         block: Blocklist,
     ) -> list[Suggestion]:
         """The k best of `length` words; or if `attested`, of up to so many that the corpus has."""
         model, width = self._model, max(_WIDTH, 4 * k)
-        found = candidates(prompt, width, lowest_grade, style.after_latin)
+        found = candidates(prompt, width, lowest_class, style.after_latin)
         free = prompt.first == prompt.stop or (model.settings.order == 1 and not attested)
         openings = [
             one for one in found if (one.matched or free) and one.word < len(model.vocabulary)
@@ -108,7 +108,7 @@ class Phrases:
         pairs = np.array([(one.word, one.state) for one in openings], np.int64).reshape(-1, 2)
         offered = np.empty(min(max(k + 3, _WIDTH // 2), len(model.vocabulary)))
         scorer = _Scorer(
-            model.table, model.vocabulary.grades, lowest_grade, pairs, *self._marks, offered
+            model.table, model.vocabulary.classes, lowest_class, pairs, *self._marks, offered
         )
         # Attested phrases that begin with a completed word have no typed word before them.
         groups = [
@@ -129,8 +129,8 @@ class Phrases:
                 first = openings[opening - _OPENING]
                 ids = [first.word, *rest]
                 marks = (
-                    [model.vocabulary.grades[word] == PUNCTUATION for word in ids]
-                    if lowest_grade == PUNCTUATION
+                    [model.vocabulary.classes[word] == PUNCTUATION for word in ids]
+                    if lowest_class == PUNCTUATION
                     else []
                 )
                 if (loops(ids) and not attested) or any(a and b for a, b in pairwise(marks)):

@@ -12,7 +12,7 @@ import numpy as np
 from markovtext import viterbi
 from markovtext.associate import cache_model
 from markovtext.associate.cache_model import Scorer, recalls_successors
-from markovtext.associate.segmentation import History, Lexicons, Reader
+from markovtext.associate.segmentation import History, Lexicons, Segmenter
 from markovtext.errors import Notify
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.table import has_successors
@@ -28,10 +28,10 @@ _TAIL = 4  # of the tokenizer's words for each order: enough for a context and a
 _BEAM = Beam(25.0, 12)
 _GUESSED = -3.0  # nats against a last word that only jieba's HMM knows; chosen on held-out text
 _NO_SPANS = Spans.of([])
-TYPED, STATE, WORDS, RANGES = range(4)  # the columns of `Readings.facts`
+TYPED, STATE, WORDS, RANGES = range(4)  # the columns of `Hypotheses.facts`
 
 
-class Readings(NamedTuple):
+class Hypotheses(NamedTuple):
     """In order of position. For each: how many characters of a word are typed; the state; how many
     words came before; and in each lexicon, the range of the words that it may be."""
 
@@ -44,7 +44,7 @@ class Prompt:
 
     def __init__(
         self,
-        reader: Reader,
+        segmenter: Segmenter,
         cut: Cut,
         first: int,
         stop: int,
@@ -53,8 +53,8 @@ class Prompt:
         complete: bool,
         alone: bool = False,
     ) -> None:
-        model = reader.model
-        self.reader, self.cut, self.history, self.stop = reader, cut, history, stop
+        model = segmenter.model
+        self.segmenter, self.cut, self.history, self.stop = segmenter, cut, history, stop
         self.scorer = history.scorer
         state = cache_model.state_of(history.scorer, model.opening)
         if alone:  # a word by itself, and not the start of a sentence
@@ -63,9 +63,11 @@ class Prompt:
             first, state = stop - tail, 0
         self.first = first
         begin = cut.spans.starts.item(first) if first < stop else end
-        self.text, self.codes = cut.plain.text[begin:end], cut.plain.codes[begin:end]
-        spans = reader.spans(cut, first, stop, end, history.lexicons) if first < stop else _NO_SPANS
-        if complete and reader.tokenizer.name.startswith("jieba"):
+        self.text, self.codes = cut.normalised.text[begin:end], cut.normalised.codes[begin:end]
+        spans = (
+            segmenter.spans(cut, first, stop, end, history.lexicons) if first < stop else _NO_SPANS
+        )
+        if complete and segmenter.tokenizer.name.startswith("jieba"):
             self._doubt_last_guess(spans)
         found = cache_model.build(spans, end - begin, self.scorer, state, _BEAM)
         forward = viterbi.forward_scores(found.graph)
@@ -77,9 +79,9 @@ class Prompt:
             history.lexicons,
             self.scorer,
             complete,
-            Readings(facts, weight),
+            Hypotheses(facts, weight),
         )
-        self.readings = Readings(facts[:size], weight[:size])
+        self.hypotheses = Hypotheses(facts[:size], weight[:size])
 
     def _doubt_last_guess(self, spans: Spans) -> None:
         """jieba's HMM makes a word of any characters that its dictionary leaves over. At the end of
@@ -87,33 +89,33 @@ class Prompt:
         for at in np.flatnonzero(spans.label == UNKNOWN).tolist():
             word = self.text[spans.start[at] :]
             is_guess = spans.end[at] == len(self.text) and len(word) > 1 and not word.isascii()
-            if is_guess and not engine(self.reader.tokenizer.name).knows(word):
+            if is_guess and not engine(self.segmenter.tokenizer.name).knows(word):
                 spans.prior[at] += _GUESSED
 
     @classmethod
     def of(
-        cls, reader: Reader, cut: Cut, complete: bool = False, suggesting: bool = False
+        cls, segmenter: Segmenter, cut: Cut, complete: bool = False, suggesting: bool = False
     ) -> "Prompt":
         """The last sentence of a text. For `suggesting`, the earlier ones are remembered, and a
         text of one word stands for all that word's uses."""
         opens = cut.opens.tobytes()
         first, stop = opens.rfind(1), len(opens) - 1
-        history = reader.history(cut, 0, first) if suggesting else reader.no_history
-        text = cut.plain.text
+        history = segmenter.history(cut, 0, first) if suggesting else segmenter.no_history
+        text = cut.normalised.text
         alone = (
             suggesting
             and first == 0 < stop
             and (
-                (stop == 1 and (reader.tokenizer.folds or len(text) < 3 or text.isascii()))
-                or (len(text) < 9 and reader.model.vocabulary.id_of(text) > 0)
+                (stop == 1 and (segmenter.tokenizer.folds or len(text) < 3 or text.isascii()))
+                or (len(text) < 9 and segmenter.model.vocabulary.id_of(text) > 0)
             )
         )
-        return cls(reader, cut, first, stop, len(text), history, complete, alone)
+        return cls(segmenter, cut, first, stop, len(text), history, complete, alone)
 
     @property
     def whole_state(self) -> int:
         """The scorer's state in the likeliest reading that ends with a whole word."""
-        facts, weight = self.readings
+        facts, weight = self.hypotheses
         return int(facts[np.where(facts[:, TYPED], -1, weight).argmax(), STATE])
 
     @property
@@ -125,18 +127,18 @@ class Prompt:
         """Say so if the answer rests on less than was typed."""
         if self.first == self.stop:
             return
-        model, (word,) = self.reader.model, self.cut.words(slice(self.stop - 1, self.stop))
+        model, (word,) = self.segmenter.model, self.cut.words(slice(self.stop - 1, self.stop))
         state = self.state
         known = model.vocabulary.id_of(word) or word.lower() in model.vocabulary.by_lower_case
         if not known and word not in self.history.novel:
             last = int(model.table.word[state]) if state else 0
             if not last:
                 notify(f"“{word}” is not in the model: backing off to its commonest words{advice}")
-            elif len(model.vocabulary[last]) < len(word) and self.reader.tokenizer.folds:
+            elif len(model.vocabulary[last]) < len(word) and self.segmenter.tokenizer.folds:
                 part = model.vocabulary[last]
                 notify(f"“{word}” is not in the model: going on from “{part}”{advice}")
         elif model.method.is_classroom:
-            wanted = min(model.settings.order - 1, int(self.readings.facts[-1, WORDS]))
+            wanted = min(model.settings.order - 1, int(self.hypotheses.facts[-1, WORDS]))
             if wanted and (state < model.levels[wanted] or not has_successors(model.table, state)):
                 notify("the corpus does not have this context: backing off to a shorter one")
 
@@ -149,7 +151,7 @@ def _weigh(
     lexicons: Lexicons,
     scorer: Scorer,
     complete: bool,
-    out: Readings,
+    out: Hypotheses,
 ) -> int:
     """Gather the nodes from which a word can reach the end of the text, or go past it."""
     size, count, top = len(codes), 0, -math.inf
@@ -167,8 +169,8 @@ def _weigh(
             out.facts[count, TYPED], out.facts[count, STATE] = size - position, found.state[node]
             out.facts[count, WORDS], out.weight[count] = words, forward[node]
             count, top = count + 1, max(top, forward[node])
-    for reading in range(count):
-        out.weight[reading] = math.exp(out.weight[reading] - top)
+    for hypothesis in range(count):
+        out.weight[hypothesis] = math.exp(out.weight[hypothesis] - top)
     _let_others_speak(out, count, scorer, lexicons[0].words, lexicons[0].base)
     return count
 
@@ -193,25 +195,25 @@ def _completions(lexicons: Lexicons, codes: Int32s, position: int, facts: Int64s
 
 
 def _let_others_speak(
-    readings: Readings, count: int, scorer: Scorer, words: Strings, base: int
+    hypotheses: Hypotheses, count: int, scorer: Scorer, words: Strings, base: int
 ) -> None:
     """A last word with no successors says nothing of the next. It leaves its weight to the readings
     that do: 今天天气 to 天气. A lone character does not count, as 铁 tells nothing of 高铁."""
-    facts, weight = readings
+    facts, weight = hypotheses
     silent = speaking = 0.0
     for passing in range(2):
-        for reading in range(count):
-            state = facts[reading, STATE]
-            if facts[reading, TYPED] or recalls_successors(state):
+        for hypothesis in range(count):
+            state = facts[hypothesis, STATE]
+            if facts[hypothesis, TYPED] or recalls_successors(state):
                 continue
             last = scorer.table.word[state >> 32] - base
             if not has_successors(scorer.table, state >> 32):
                 if not passing:
-                    silent += weight[reading]
+                    silent += weight[hypothesis]
                 elif speaking:
-                    weight[reading] = 0.0
+                    weight[hypothesis] = 0.0
             elif last >= 0 and words.ends[last] - words.starts[last] > 1:
                 if not passing:
-                    speaking += weight[reading]
+                    speaking += weight[hypothesis]
                 elif speaking:
-                    weight[reading] += silent * (weight[reading] / speaking)
+                    weight[hypothesis] += silent * (weight[hypothesis] / speaking)

@@ -28,7 +28,7 @@ class Weights(NamedTuple):
     """Sums of a table's weights, worked out for each context when it is first met."""
 
     roles: Int8s  # (vocabulary,)
-    grades: Int8s
+    classes: Int8s
     power: float
     damping: float  # multiplies each back-off; 1 leaves the model as it is
     cumulative: Float64s  # (nodes,) over the successors of each context
@@ -115,7 +115,7 @@ def _sentences(
                     break
                 words[end] = word = table.word[node]
                 end += 1
-                spoken |= weights.grades[word] == WORD
+                spoken |= weights.classes[word] == WORD
                 early = not (spoken or rules.has_prefix or weights.roles[word] == SILENT)
                 if fussy and (early or _loops(words, begin, end)):
                     break

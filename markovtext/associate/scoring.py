@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.associate.segmentation import Reader
+from markovtext.associate.segmentation import Segmenter
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, advance
@@ -60,9 +60,9 @@ def read(model: BackoffModel, cut: Cut) -> tuple[Int32s, Float64s, Int32s]:
     return stream, *table.walk(model.table, stream)
 
 
-def trace(reader: Reader, text: str) -> Iterator[WordScore]:
+def trace(segmenter: Segmenter, text: str) -> Iterator[WordScore]:
     """Each word and sentence end of a text."""
-    model, vocabulary, cut = reader.model, reader.model.vocabulary, reader.cut(text)
+    model, vocabulary, cut = segmenter.model, segmenter.model.vocabulary, segmenter.cut(text)
     stream, chances, states = read(model, cut)
     words = iter(cut.words())
     for word, chance, state in zip(stream[1:].tolist(), chances[1:].tolist(), states, strict=False):
@@ -75,10 +75,10 @@ def trace(reader: Reader, text: str) -> Iterator[WordScore]:
             yield WordScore(shown, chance, names, word != UNKNOWN)
 
 
-def score_batch(reader: Reader, texts: Sequence[str]) -> Float64s:
+def score_batch(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
     """(texts, 4) log10 probability, tokens, unknown words, and 1 for a text that is blank or all
     addresses. Only `space` gives that a probability: for KenLM, an empty line is a sentence."""
-    totals, tokenizer = _totals(reader, texts), reader.tokenizer
+    totals, tokenizer = _totals(segmenter, texts), segmenter.tokenizer
     for at in (totals[:, 1] - 2 * totals[:, 2] <= 1).nonzero()[0].tolist():  # hardly a known word
         if not tokenizer.anonymous(texts[at]).text.strip():
             totals[at, 3] = 1
@@ -87,29 +87,31 @@ def score_batch(reader: Reader, texts: Sequence[str]) -> Float64s:
     return totals
 
 
-def _totals(reader: Reader, texts: Sequence[str]) -> Float64s:
+def _totals(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
     if len(texts[-1]) > 2 * BATCH:  # only the last of a batch can be so long
         total, state = np.zeros((1, 4)), _BETWEEN
         *parts, last = passages(texts[-1], BATCH)
         for part in parts:
-            state = _add(reader, [part], total, state, closes=False)
-        _add(reader, [last], total, state, closes=True)
-        return np.concatenate([_totals(reader, texts[:-1]), total]) if texts[1:] else total
+            state = _add(segmenter, [part], total, state, closes=False)
+        _add(segmenter, [last], total, state, closes=True)
+        return np.concatenate([_totals(segmenter, texts[:-1]), total]) if texts[1:] else total
     totals = np.zeros((len(texts), 4))
-    _add(reader, texts, totals, _BETWEEN, True)
+    _add(segmenter, texts, totals, _BETWEEN, True)
     return totals
 
 
-def _add(reader: Reader, texts: Sequence[str], totals: Float64s, state: int, closes: bool) -> int:
-    model, joined = reader.model, "\n".join(texts)
-    cut = reader.cut(joined)
+def _add(
+    segmenter: Segmenter, texts: Sequence[str], totals: Float64s, state: int, closes: bool
+) -> int:
+    model, joined = segmenter.model, "\n".join(texts)
+    cut = segmenter.cut(joined)
     ends = np.array(list(accumulate([len(text) + 1 for text in texts])))
-    if len(cut.plain.text) != len(joined):  # characters were dropped, but never a line end
+    if len(cut.normalised.text) != len(joined):  # characters were dropped, but never a line end
         lines = [1 + sum(map(text.count, LINE_ENDS)) for text in texts]
-        breaks = np.flatnonzero(np.append(cut.plain.codes, 10) == 10)
+        breaks = np.flatnonzero(np.append(cut.normalised.codes, 10) == 10)
         ends = breaks[(np.cumsum(lines) - 1).clip(max=len(breaks) - 1)] + 1
     if state != _BETWEEN and len(cut.spans.starts):
-        cut.opens[0] = "\n" in cut.plain.text[: cut.spans.starts[0]]
+        cut.opens[0] = "\n" in cut.normalised.text[: cut.spans.starts[0]]
     ids = np.empty(len(cut.opens), np.int32)
     return _score(
         ids,

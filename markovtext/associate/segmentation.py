@@ -12,7 +12,7 @@ import numpy as np
 
 from markovtext import lattice, viterbi
 from markovtext.associate import cache_model
-from markovtext.associate.cache_model import NO_MEMORY, Scorer
+from markovtext.associate.cache_model import EMPTY, Scorer
 from markovtext.lattice import Beam, Spans, put
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, has_successors
@@ -20,14 +20,14 @@ from markovtext.ngram.vocabulary import START, UNKNOWN, Lexicon, with_markers
 from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
 from markovtext.text import boundaries
-from markovtext.text.characters import CHINESE, LETTER, Plain, code_points, text_of
+from markovtext.text.characters import CHINESE, LETTER, NormalisedText, code_points, text_of
 from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of
 from markovtext.text.engines import engine
 from markovtext.text.hashing import ROOT, Strings, descend, number_of
 from markovtext.text.tokenizer import Cut, Tokenizer
 
 FLOOR = 1e-200  # a classroom model must read even a text that it thinks impossible
-_BEST_READING = Beam(14.0, 8)
+_BEAM = Beam(14.0, 8)
 _DEAD_END = -9.0  # nats against a word that says nothing of its neighbours, where those matter
 _PART = 1 << 12  # words in one lattice
 _SHUT, _INSIDE, _EDGE = range(3)  # before a character: no cut; any cut; a cut that must be made
@@ -45,7 +45,7 @@ class History(NamedTuple):
     novel: list[str]
 
 
-class Reader:
+class Segmenter:
     """A model with a user dictionary."""
 
     def __init__(self, model: BackoffModel, user_dict: Entries = ()) -> None:
@@ -68,12 +68,12 @@ class Reader:
         """The dictionary's words that the model lacks."""
         self._extras = Lexicon.of(self.extras, 1 << 30) if self.extras else _NO_WORDS
         lexicons = (model.vocabulary.lexicon, _NO_WORDS, self._extras)
-        self.no_history = History(Scorer(model.table, NO_MEMORY, FLOOR), lexicons, [])
+        self.no_history = History(Scorer(model.table, EMPTY, FLOOR), lexicons, [])
 
-    def cut(self, text: str | Plain) -> Cut:
+    def cut(self, text: str | NormalisedText) -> Cut:
         """The text as the words that are scored: the tokenizer's, or for `own` the model's."""
         cut = self._for_scores.cut(text)
-        return self.best_reading(cut) if self.tokenizer.name == "own" else cut
+        return self.best_segmentation(cut) if self.tokenizer.name == "own" else cut
 
     def word_of(self, word: int, history: History) -> str:
         """The word of an id, in any of the lexicons."""
@@ -88,18 +88,18 @@ class Reader:
             return self.no_history
         opens = cut.opens[first : stop + 1].copy()
         opens[0] = True
-        past = Cut(cut.plain, cut.spans.chosen(slice(first, stop)), opens, cut.entries)
+        past = Cut(cut.normalised, cut.spans.chosen(slice(first, stop)), opens, cut.entries)
         if self.tokenizer.name == "own":
-            past = self.best_reading(past, new_words=True)
+            past = self.best_segmentation(past, new_words=True)
         vocabulary = self.model.vocabulary
         ids = vocabulary.ids(past.spans)
         unknown = past.words(places := np.flatnonzero(ids == UNKNOWN))
         novel = sorted(set(unknown))
         index = {word: i for i, word in enumerate(novel, len(vocabulary))}
         ids[places] = [index[word] for word in unknown]
-        memory = cache_model.remember(with_markers(ids, past.opens), self.model.table)
+        cache = cache_model.remember(with_markers(ids, past.opens), self.model.table)
         lexicons = (vocabulary.lexicon, Lexicon.of(novel, len(vocabulary)), self._extras)
-        return History(Scorer(self.model.table, memory, FLOOR), lexicons, novel)
+        return History(Scorer(self.model.table, cache, FLOOR), lexicons, novel)
 
     def spans(
         self, cut: Cut, first: int, stop: int, end: int, lexicons: Lexicons, dead_end: float = 0.0
@@ -108,8 +108,8 @@ class Reader:
         A position is an offset from the first word, plus one for each <s> between sentences."""
         starts, ends, codes = cut.spans
         words = Strings(starts[first:stop], ends[first:stop], codes)
-        if cut.plain.present & LETTER:
-            words = self._in_known_case(words, cut.plain)
+        if cut.normalised.present & LETTER:
+            words = self._in_known_case(words, cut.normalised)
         whole = np.zeros(stop - first, np.bool_)
         if cut.entries:
             whole = np.isin(words.starts, cut.entries)
@@ -119,7 +119,7 @@ class Reader:
         cuts = np.empty(end - begin + 1, np.int8)
         text = _Text(
             words,
-            cut.plain.kinds,
+            cut.normalised.kinds,
             cut.opens[first:stop],
             whole,
             trusted,
@@ -130,7 +130,9 @@ class Reader:
             _propose, 3 * (end - begin) + 8, text, lexicons, self.model.table, dead_end
         )
 
-    def best_reading(self, cut: Cut, new_words: bool = False, for_context: bool = False) -> Cut:
+    def best_segmentation(
+        self, cut: Cut, new_words: bool = False, for_context: bool = False
+    ) -> Cut:
         """The likeliest words. With `new_words`, jieba proposes words that the model lacks, such
         as names. `for_context` prefers words that the model has seen beside others."""
         starts, ends, codes = cut.spans
@@ -149,7 +151,10 @@ class Reader:
         last = starts.searchsorted(following) - 1
         opens = np.append(np.isin(begins, starts[firsts]), cut.opens[-1])
         return Cut(
-            cut.plain, Strings(begins, np.minimum(ends[last], following), codes), opens, cut.entries
+            cut.normalised,
+            Strings(begins, np.minimum(ends[last], following), codes),
+            opens,
+            cut.entries,
         )
 
     def _best_starts(
@@ -159,13 +164,13 @@ class Reader:
         spans = self.spans(cut, first, stop, end, self.no_history.lexicons, _DEAD_END * for_context)
         gaps = spans.start[spans.label == START]
         if new_words:
-            spans = Spans.joined([spans, _new_words(cut.plain, begin, end, gaps)])
+            spans = Spans.joined([spans, _new_words(cut.normalised, begin, end, gaps)])
         found = cache_model.build(
             spans,
             end - begin + len(gaps),
             self.no_history.scorer,
             self.model.opening << 32,
-            _BEST_READING,
+            _BEAM,
         )
         chosen = found.span[viterbi.best_path(found.graph).steps[:-1]]
         positions = spans.start[chosen[spans.label[chosen] != START]]
@@ -177,7 +182,7 @@ class Reader:
         method = self.model.method
         return method.is_classroom or (self.tokenizer.name == "space" and method.has_counts)
 
-    def _in_known_case(self, words: Strings, text: Plain) -> Strings:
+    def _in_known_case(self, words: Strings, text: NormalisedText) -> Strings:
         """nba as NBA, where the model has only that."""
         vocabulary, codes = self.model.vocabulary, words.codes.copy()
         for at in np.flatnonzero(text.kinds[words.starts] & LETTER).tolist():
@@ -188,7 +193,7 @@ class Reader:
         return Strings(words.starts, words.ends, codes)
 
 
-def _new_words(text: Plain, begin: int, end: int, gaps: Int32s) -> Spans:
+def _new_words(text: NormalisedText, begin: int, end: int, gaps: Int32s) -> Spans:
     """jieba's Chinese words of several characters, each as the unknown word."""
     (starts, ends, _), _ = boundaries.words_between(text, engine().cuts(text.text))
     others = np.append(0, np.cumsum(text.kinds & CHINESE == 0))

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 
-from markovtext.associate.segmentation import Reader
+from markovtext.associate.segmentation import Segmenter
 from markovtext.text import characters, script, spacing
-from markovtext.text.characters import TRADITIONAL, Plain
+from markovtext.text.characters import TRADITIONAL, NormalisedText
 
 
 class Style:
-    """`seen` is the part of the text that was read, as it came through the door."""
+    """`seen` is the part of the text that was read, normalised."""
 
-    def __init__(self, reader: Reader, text: str, seen: Plain, traditional: bool = False) -> None:
-        self.text, self._reader, self._seen = text, reader, seen
-        self.spaced = reader.tokenizer.name != "char"
+    def __init__(
+        self, segmenter: Segmenter, text: str, seen: NormalisedText, traditional: bool = False
+    ) -> None:
+        self.text, self._segmenter, self._seen = text, segmenter, seen
+        self.spaced = segmenter.tokenizer.name != "char"
         self.traditional = traditional or bool(
             seen.present & TRADITIONAL
-            and reader.tokenizer.simplifies
+            and segmenter.tokenizer.simplifies
             and characters.is_traditional(seen.kinds)
         )
         self.after_latin = bool(text) and self.spaced and spacing.takes_space_after(text)
@@ -23,13 +25,13 @@ class Style:
 
     def word(self, word: str) -> str:
         """One word, as it is shown."""
-        shown = self._reader.model.vocabulary.shown(word)
+        shown = self._segmenter.model.vocabulary.shown(word)
         if not self.traditional:
             return shown
         # Conversion does not come back to every name: 張三豐 → 张三丰 → 張三丰.
         if len(word) > 1 and (at := self._simplified.rfind(word)) >= 0:
             return self._seen.text[at : at + len(word)]
-        return self._reader.tokenizer.dictionary.as_given.get(word) or script.traditional(shown)
+        return self._segmenter.tokenizer.dictionary.as_given.get(word) or script.traditional(shown)
 
     def completed(self, word: str, typed: int) -> str:
         """A half-typed word, with its first characters as the user wrote them."""

@@ -24,14 +24,14 @@ class Suggestion(NamedTuple):
 
 
 def suggest(
-    prompt: Prompt, style: Style, k: int, lowest_grade: int, block: Blocklist
+    prompt: Prompt, style: Style, k: int, lowest_class: int, block: Blocklist
 ) -> list[Suggestion]:
     """The k best."""
 
     def search(n: int) -> list[Suggestion]:
         return [
             shown(prompt, style, one)
-            for one in candidates(prompt, n, lowest_grade, style.after_latin)
+            for one in candidates(prompt, n, lowest_class, style.after_latin)
         ]
 
     if not (block or style.traditional):  # which may write two words alike
@@ -42,7 +42,7 @@ def suggest(
 def shown(prompt: Prompt, style: Style, candidate: Candidate) -> Suggestion:
     """A candidate in the script and spacing of the text."""
     number, typed, _, matched, count, probability = candidate
-    word = style.word(prompt.reader.word_of(number, prompt.history))
+    word = style.word(prompt.segmenter.word_of(number, prompt.history))
     if typed:
         return Suggestion(style.completed(word, typed), word[typed:], probability, count, matched)
     return Suggestion(word, style.appended(word), probability, count, matched)

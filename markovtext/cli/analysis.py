@@ -11,7 +11,7 @@ import click
 from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, width, write_lines, write_table
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.output import answers
 from markovtext.output.answers import as_json
 
@@ -62,7 +62,7 @@ def collocations(
     plot: str | None,
     form: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """The words that go with WORD in the files, or in the built-in corpus.
@@ -96,11 +96,11 @@ def collocations(
     with progress_bar() as progress:
         how = {
             "tagger": lambda: options.tagger(model),
-            "user_dict": options.dictionary(user_dict, reading),
+            "user_dict": options.dictionary(user_dict, loading),
             "keep_whole": word,
             "progress": progress,
         }
-        corpus = Corpus.read(files, reading, **how) if files else Corpus.of(None, **how)
+        corpus = Corpus.read(files, loading, **how) if files else Corpus.of(None, **how)
         found = collocations(word, corpus, examples=examples or 0, notify=note, **settings)
     header = ["word", "tag", settings["measure"], "count", "side"]
     if json:
@@ -184,7 +184,7 @@ def discover(
     user_dict: tuple[str, ...],
     form: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """New words: strings that behave as words, and that the tokenizer splits.
@@ -202,7 +202,7 @@ def discover(
 
     if output:
         check_destination(output, "empty", never)
-    texts, entries = read_texts(files, **vars(reading)), options.dictionary(user_dict, reading)
+    texts, entries = read_texts(files, **vars(loading)), options.dictionary(user_dict, loading)
     tagger = options.tagger(model)
     with progress_bar() as progress:
         found = discover(texts, user_dict=entries, model=tagger, progress=progress, **settings)

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from markovtext.cli import options
 from markovtext.cli.output import note, write_parts
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.errors import InputError
 from markovtext.runtime import files
 
@@ -20,11 +20,11 @@ class Queries:
     """What a command is to answer, and where. The destination is checked before any work."""
 
     def __init__(
-        self, text: str | None, source: tuple[str, ...], reading: Reading, output: str | None
+        self, text: str | None, source: tuple[str, ...], loading: Loading, output: str | None
     ) -> None:
         from markovtext.corpus.containers import expanded
 
-        self.batches = options.named_queries(text, source, reading)
+        self.batches = options.named_queries(text, source, loading)
         self._paths = [Path(os.path.abspath(path)) for path in expanded(source)]
         self._has_many = len(self._paths) > 1 or any(
             path.is_dir() or path.suffix == ".zip" for path in self._paths

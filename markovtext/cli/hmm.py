@@ -11,7 +11,7 @@ import click
 from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, write_lines
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.errors import InputError
 from markovtext.output import pictures
 from markovtext.output.answers import as_data, as_json
@@ -44,7 +44,7 @@ def hmm() -> None:
     """
 
 
-def _load(name: str, reading: Reading) -> "tuple[MarkovChain, HMM | None]":
+def _load(name: str, loading: Loading) -> "tuple[MarkovChain, HMM | None]":
     """The chain, and the HMM around it if the file has emissions."""
     from markovtext.corpus.sources import lines_of
     from markovtext.hmm import storage
@@ -52,9 +52,9 @@ def _load(name: str, reading: Reading) -> "tuple[MarkovChain, HMM | None]":
     from markovtext.hmm.model import HMM
 
     if name in storage.EXAMPLES or not (name == "-" or os.path.exists(name)):
-        fields = storage.read(name, **options.decoding(reading))
+        fields = storage.read(name, **options.decoding(loading))
     else:
-        fields = storage.parse("\n".join(lines_of(name, reading)), name)
+        fields = storage.parse("\n".join(lines_of(name, loading)), name)
     try:
         if "emission" in fields:
             return (model := HMM(**fields)).chain, model
@@ -83,7 +83,7 @@ def _answer_each(
     trace: str,
     plot: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
     chain_will_do: bool = False,
 ) -> None:
     """Answer the symbols given as arguments, or else each line of the input. `drawn` is the table
@@ -93,10 +93,10 @@ def _answer_each(
     if plot and not symbols:
         raise click.UsageError("--plot draws one sequence: give its symbols as arguments")
     pictures.check_destination(plot)
-    chain, model = _load(name, reading)
+    chain, model = _load(name, loading)
     if model is None and (trace or plot or not chain_will_do):
         raise InputError(f"{name} is a plain chain: it has no hidden states to decode or trace")
-    batches = options.queries(" ".join(symbols) or None, source, reading)
+    batches = options.queries(" ".join(symbols) or None, source, loading)
     sequences: Iterable[Observations] = (visible(line).strip() for b in batches for line in b)
     if symbols and set(symbols) <= set(model.symbols if model else chain.states):
         sequences = [symbols]  # a name may have a space in it
@@ -229,7 +229,7 @@ def fit(
     seed: int | None,
     plot: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **passes: Any,
 ) -> None:
     """Learn a model from sequences, one on each line.
@@ -256,11 +256,11 @@ def fit(
     if not (states or init):
         model = None
         if labelled:
-            how: dict[str, Any] = vars(reading) | {
-                "input_format": reading.input_format or (None if reading.field else "word/tag")
+            how: dict[str, Any] = vars(loading) | {
+                "input_format": loading.input_format or (None if loading.field else "word/tag")
             }
             model = HMM.fit_labelled(read_tagged(files, **how), smoothing)
-        chain = model.chain if model else MarkovChain.fit(_sequences(files, reading), smoothing)
+        chain = model.chain if model else MarkovChain.fit(_sequences(files, loading), smoothing)
         (model or chain).save(output)
         note(
             f"wrote {output}"
@@ -268,11 +268,11 @@ def fit(
         )
         _show(chain, model, plot, json, briefly=True)
         return
-    first = _load(init, reading)[1] if init else None
+    first = _load(init, loading)[1] if init else None
     if init and not first:
         raise InputError(f"{init} is a plain chain: it has no emissions for Baum-Welch")
     with progress_bar() as progress:
-        sequences = _sequences(files, reading)
+        sequences = _sequences(files, loading)
         learning = HMM.fit(
             sequences,
             states,
@@ -324,12 +324,12 @@ def _report(learning: "Learning", tolerance: float, json: bool) -> None:
     )
 
 
-def _sequences(files: tuple[str, ...], reading: Reading) -> Iterator[str]:
+def _sequences(files: tuple[str, ...], loading: Loading) -> Iterator[str]:
     from markovtext.corpus.loading import read_queries
     from markovtext.corpus.sources import visible
 
     return (
-        visible(line) for _, batch in read_queries(files, reading) for line in batch if line.strip()
+        visible(line) for _, batch in read_queries(files, loading) for line in batch if line.strip()
     )
 
 
@@ -346,7 +346,7 @@ def _sequences(files: tuple[str, ...], reading: Reading) -> Iterator[str]:
 @options.as_json
 @options.reads_files
 def sample(
-    name: str, length: int, n: int, labelled: bool, seed: int | None, json: bool, reading: Reading
+    name: str, length: int, n: int, labelled: bool, seed: int | None, json: bool, loading: Loading
 ) -> None:
     """Random sequences, in the form that fit reads.
 
@@ -356,7 +356,7 @@ def sample(
     """
     from markovtext.hmm.chain import generator
 
-    chain, model = _load(name, reading)
+    chain, model = _load(name, loading)
     random = generator(seed)
 
     def line() -> str:
@@ -389,14 +389,14 @@ def sample(
 )
 @options.as_json
 @options.reads_files
-def forecast(name: str, steps: int, start: str | None, json: bool, reading: Reading) -> None:
+def forecast(name: str, steps: int, start: str | None, json: bool, loading: Loading) -> None:
     """The distribution of states after N steps, and the stationary one.
 
     \b
     Example:
       markovtext hmm forecast weather --steps 2 --start Sunny
     """
-    chain, _ = _load(name, reading)
+    chain, _ = _load(name, loading)
     now = chain.forecast(steps, start).tolist()
     data, rows = _stationary(chain)
     data = {"states": list(map(str, chain.states)), "steps": steps, "distribution": now} | data
@@ -411,7 +411,7 @@ def forecast(name: str, steps: int, start: str | None, json: bool, reading: Read
 )
 @options.as_json
 @options.reads_files
-def show(name: str, plot: str | None, diagram: bool, json: bool, reading: Reading) -> None:
+def show(name: str, plot: str | None, diagram: bool, json: bool, loading: Loading) -> None:
     """A model's tables and its stationary distribution.
 
     \b
@@ -421,7 +421,7 @@ def show(name: str, plot: str | None, diagram: bool, json: bool, reading: Readin
     if diagram and not plot:
         raise click.UsageError("--diagram needs --plot FILE")
     pictures.check_destination(plot)
-    _show(*_load(name, reading), plot, json, diagram)
+    _show(*_load(name, loading), plot, json, diagram)
 
 
 def _show(

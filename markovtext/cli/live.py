@@ -10,7 +10,7 @@ import click
 
 from markovtext.cli import options
 from markovtext.cli.output import note
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Choice(NamedTuple):
 @options.block
 @options.user_dict
 @options.reads_files
-def type_(model: str, pinyin: bool, reading: Reading, **settings: Any) -> None:
+def type_(model: str, pinyin: bool, loading: Loading, **settings: Any) -> None:
     """Show candidates while you type. Tab or a digit takes one; in pinyin, the space bar too.
 
     To type a digit itself, press Esc first; digits after a digit are always typed. Enter ends a
@@ -55,7 +55,7 @@ def type_(model: str, pinyin: bool, reading: Reading, **settings: Any) -> None:
 
     from markovtext.runtime.kernels import brief_work_interpreted
 
-    settings, ngrams = options.with_lists(settings, reading), options.ngrams(model)
+    settings, ngrams = options.with_lists(settings, loading), options.ngrams(model)
     earlier = ""
     with brief_work_interpreted(0):  # so that no keystroke waits for numba
         for text in ("。好", "欧阳锋。ni"):

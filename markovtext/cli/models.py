@@ -8,7 +8,7 @@ import click
 
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, write_lines
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.errors import ModelError
 from markovtext.output.answers import as_data, as_json
 
@@ -121,7 +121,7 @@ def evaluate(
     pinyin: bool,
     tags: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
 ) -> None:
     """Measure models on text that they were not trained on.
 
@@ -138,7 +138,7 @@ def evaluate(
     own = {name: _load(name, "") for name in names if name not in NAMES}
     if own:
         kind = kind or next(iter(own.values())).info()["kind"]
-    kind = kind or ("tagger" if not pinyin and usual_kind(files, reading) != "raw" else "ngram")
+    kind = kind or ("tagger" if not pinyin and usual_kind(files, loading) != "raw" else "ngram")
     kept: dict[object, list[Any]] = {}
 
     def once(key: object, read: Callable[[], Iterable[Any]]) -> Iterable[Any]:
@@ -150,9 +150,9 @@ def evaluate(
     def measured(model: "NgramModel | Tagger") -> Any:
         if not isinstance(model, Tagger):
             how = (
-                options.as_lines(reading)
+                options.as_lines(loading)
                 if pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
-                else reading
+                else loading
             )
             verbatim = model.info()["tokenizer"] == "space"
             texts = once("texts", lambda: read_texts(files, verbatim=verbatim, **vars(how)))
@@ -165,7 +165,7 @@ def evaluate(
             raise ModelError("--pinyin measures an n-gram model, and this is a tagger")
         column = tags or column_like(model)
         result = model.evaluate(
-            once(column, lambda: read_tagged(files, tags=column, **vars(reading))),
+            once(column, lambda: read_tagged(files, tags=column, **vars(loading))),
             progress=progress,
         )
         if 2 * sum(one.words for one in result.tags if one.tag not in model.tags) > result.words:

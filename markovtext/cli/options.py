@@ -11,7 +11,7 @@ import click
 
 from markovtext import limits
 from markovtext.cli.output import note, progress_bar
-from markovtext.corpus.sources import FORMATS, Reading
+from markovtext.corpus.sources import FORMATS, Loading
 
 if TYPE_CHECKING:
     from markovtext.models.ngram import NgramModel
@@ -97,7 +97,7 @@ def count(*names: str, most: int, default: int | None, help: str) -> Callable[[C
 
 
 def reads_files(command: Command) -> Command:
-    """Add the options for reading, and hand them to the command as `reading`."""
+    """Add the options for reading, and hand them to the command as `loading`."""
 
     @click.option(
         "--encoding", metavar="NAME", help="Of the input, such as gb18030.  [default: detected]"
@@ -130,7 +130,7 @@ def reads_files(command: Command) -> Command:
 
         with brief_work_interpreted():
             command(
-                reading=Reading(encoding, field, input_format, skip_damaged, note, join_lines),
+                loading=Loading(encoding, field, input_format, skip_damaged, note, join_lines),
                 **rest,
             )
 
@@ -164,37 +164,37 @@ def _load(kind: Any, name: str, mapped: bool) -> Any:
         return kind.load(name, mapped=mapped)
 
 
-def decoding(reading: Reading) -> dict[str, Any]:
+def decoding(loading: Loading) -> dict[str, Any]:
     """The options that apply to a file of fixed format."""
-    return {"encoding": reading.encoding, "skip_damaged": reading.skip_damaged, "notify": note}
+    return {"encoding": loading.encoding, "skip_damaged": loading.skip_damaged, "notify": note}
 
 
-def as_lines(reading: Reading) -> Reading:
+def as_lines(loading: Loading) -> Loading:
     """For input whose tabs are part of a line, unless a field or a format is named."""
     return (
-        reading if reading.field or reading.input_format else replace(reading, input_format="text")
+        loading if loading.field or loading.input_format else replace(loading, input_format="text")
     )
 
 
-def dictionary(paths: tuple[str, ...], reading: Reading) -> dict[str, str | None] | None:
+def dictionary(paths: tuple[str, ...], loading: Loading) -> dict[str, str | None] | None:
     """The entries of each `--user-dict`."""
     from markovtext.corpus.lists import read_dictionary
 
-    return read_dictionary(paths, **decoding(reading)) if paths else None
+    return read_dictionary(paths, **decoding(loading)) if paths else None
 
 
-def with_lists(settings: dict[str, Any], reading: Reading) -> dict[str, Any]:
+def with_lists(settings: dict[str, Any], loading: Loading) -> dict[str, Any]:
     """A command's options, with the entries in place of the files of --user-dict and --block."""
     from markovtext.corpus.lists import read_blocklist
 
-    lists: dict[str, Any] = {"block": read_blocklist(settings["block"], **decoding(reading))}
+    lists: dict[str, Any] = {"block": read_blocklist(settings["block"], **decoding(loading))}
     if "user_dict" in settings:
-        lists["user_dict"] = dictionary(settings["user_dict"], reading)
+        lists["user_dict"] = dictionary(settings["user_dict"], loading)
     return settings | lists
 
 
 def named_queries(
-    text: str | None, source: tuple[str, ...], reading: Reading
+    text: str | None, source: tuple[str, ...], loading: Loading
 ) -> Iterator[tuple[str, list[str]]]:
     """The argument, or else the lines of the input as they arrive, with the name of their file."""
     if text is not None:
@@ -206,12 +206,12 @@ def named_queries(
 
     if not source and sys.stdin.isatty():
         note(f"reading lines from the keyboard; {end_of_input()} ends")
-    return read_queries(expanded(source or "-"), reading)
+    return read_queries(expanded(source or "-"), loading)
 
 
-def queries(text: str | None, source: tuple[str, ...], reading: Reading) -> Iterator[list[str]]:
+def queries(text: str | None, source: tuple[str, ...], loading: Loading) -> Iterator[list[str]]:
     """`named_queries`, without the names."""
-    return (lines for _, lines in named_queries(text, source, reading))
+    return (lines for _, lines in named_queries(text, source, loading))
 
 
 def end_of_input() -> str:

@@ -13,7 +13,7 @@ import click
 
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def serve(
     workers: int,
     allow_origin: tuple[str, ...],
     allow_host: tuple[str, ...],
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """An HTTP service for the commands, and a page to try them on.
@@ -98,7 +98,7 @@ def serve(
     settings["tagger"] = settings["tagger"] or (
         "general" if settings["model"] == "general" else "builtin"
     )
-    how = {name: value for name, value in vars(reading).items() if name != "notify"}
+    how = {name: value for name, value in vars(loading).items() if name != "notify"}
     os.environ[_SETTINGS] = json.dumps([settings, how, [hosts, origins, token]])
     for name, load in (settings["model"], options.ngrams), (settings["tagger"], options.tagger):
         load(name, once=True)  # with a progress bar, if it has to be made
@@ -131,8 +131,8 @@ def application() -> "FastAPI":
     from markovtext.service.guard import Access
 
     settings, how, access = json.loads(os.environ[_SETTINGS])
-    reading = Reading(notify=note, **how)
-    settings = options.with_lists(settings, reading)
+    loading = Loading(notify=note, **how)
+    settings = options.with_lists(settings, loading)
     sys.setswitchinterval(0.0005)  # a slow request's thread soon lets a quick one by
     with brief_work_interpreted(0), progress_bar() as progress:
         reader = {
@@ -144,7 +144,7 @@ def application() -> "FastAPI":
         corpus = (
             Corpus.of(None, **reader)
             if paths == ["builtin"]
-            else Corpus.read(paths, reading, **reader)
+            else Corpus.read(paths, loading, **reader)
             if paths
             else None
         )

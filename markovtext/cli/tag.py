@@ -8,7 +8,7 @@ import click
 
 from markovtext.cli import options
 from markovtext.cli.destination import Queries, write_answers
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.output import answers
 from markovtext.output.answers import as_json
 
@@ -60,7 +60,7 @@ def tag(
     source: tuple[str, ...],
     output: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """Find the words of a text and their parts of speech.
@@ -77,9 +77,9 @@ def tag(
         raise click.UsageError("choose one of --n-best and --format csv")
     if settings["pretokenized"] and settings["jieba_words"]:
         raise click.UsageError("choose one of --pretokenized and --jieba-words")
-    queries = Queries(text, source, reading, output)
+    queries = Queries(text, source, loading, output)
     settings |= {
-        "user_dict": options.dictionary(user_dict, reading),
+        "user_dict": options.dictionary(user_dict, loading),
         "universal": universal and json,
     }
     tagger = options.tagger(model, once=text is not None)
@@ -186,11 +186,11 @@ def _list_each(
     source: tuple[str, ...],
     output: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
 ) -> None:
     queries, settings = (
-        Queries(text, source, reading, output),
-        {"user_dict": options.dictionary(user_dict, reading)},
+        Queries(text, source, loading, output),
+        {"user_dict": options.dictionary(user_dict, loading)},
     )
     tagger = options.tagger(model, once=text is not None)
 

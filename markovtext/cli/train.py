@@ -7,7 +7,7 @@ import click
 from markovtext import limits
 from markovtext.cli import models, options
 from markovtext.cli.output import note, progress_bar, table, write_lines
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def ngram(
     user_dict: tuple[str, ...],
     base: str | None,
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """An n-gram model, from files, folders or archives (- is standard input).
@@ -101,8 +101,8 @@ def ngram(
     from markovtext.models.ngram import NgramModel
 
     _check(output)
-    texts = read_texts(files, verbatim=settings["tokenizer"] == "space", **vars(reading))
-    settings["user_dict"] = options.dictionary(user_dict, reading)
+    texts = read_texts(files, verbatim=settings["tokenizer"] == "space", **vars(loading))
+    settings["user_dict"] = options.dictionary(user_dict, loading)
     settings["base"] = options.ngrams(base) if base else None
     with progress_bar() as progress:
         model = NgramModel.train(texts, progress=progress, **settings)
@@ -136,7 +136,7 @@ def tagger(
     tags: str | None,
     user_dict: tuple[str, ...],
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """A tagger, from word/tag text, CoNLL-U, a word and its tag on each line, or words alone.
@@ -154,9 +154,9 @@ def tagger(
     base = settings["base"] = settings["base"] and options.tagger(settings["base"])
     settings["knowing"] = settings["knowing"] and options.ngrams(settings["knowing"])
     sentences = read_tagged(
-        files, tags=tags or (models.column_like(base) if base else None), **vars(reading)
+        files, tags=tags or (models.column_like(base) if base else None), **vars(loading)
     )
-    settings["user_dict"] = options.dictionary(user_dict, reading)
+    settings["user_dict"] = options.dictionary(user_dict, loading)
     with progress_bar() as progress:
         progress("reading", None)
         model = Tagger.train(sentences, progress=progress, **settings)
@@ -215,7 +215,7 @@ def mix(
     weights: list[float] | None,
     tune: tuple[str, ...],
     json: bool,
-    reading: Reading,
+    loading: Loading,
 ) -> None:
     """Blend any n-gram models into one, by linear interpolation. Prints the weights.
 
@@ -229,7 +229,7 @@ def mix(
     if weights and tune:
         raise click.UsageError("choose one of --weights and --tune")
     _check(output)
-    paths, texts = _model_names(names), read_texts(tune, **vars(reading)) if tune else None
+    paths, texts = _model_names(names), read_texts(tune, **vars(loading)) if tune else None
     given = list(map(options.ngrams, paths))
     with progress_bar() as progress:
         progress("mixing", None)
@@ -298,7 +298,7 @@ def export(model: str, output: str) -> None:
     help="How the model is to cut the text that it is given; own is by its own words.",
 )
 @options.reads_files
-def import_(file: str, output: str, tokenizer: str, reading: Reading) -> None:
+def import_(file: str, output: str, tokenizer: str, loading: Loading) -> None:
     """Make a model of an ARPA file.
 
     \b
@@ -308,4 +308,4 @@ def import_(file: str, output: str, tokenizer: str, reading: Reading) -> None:
     from markovtext.models.ngram import NgramModel
 
     _check(output)
-    _save(NgramModel.import_arpa(file, tokenizer, **options.decoding(reading)), output)
+    _save(NgramModel.import_arpa(file, tokenizer, **options.decoding(loading)), output)

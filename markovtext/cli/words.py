@@ -8,7 +8,7 @@ import click
 from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, table, write_lines
-from markovtext.corpus.sources import Reading
+from markovtext.corpus.sources import Loading
 from markovtext.output import answers
 from markovtext.output.answers import as_json
 
@@ -42,7 +42,7 @@ def suggest(
     model: str,
     source: tuple[str, ...],
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """The likeliest next words, with probability and count.
@@ -56,8 +56,8 @@ def suggest(
     if settings["before"] and settings["words"] > 1:
         raise click.UsageError("choose one of --before and --words")
     batches, settings = (
-        options.queries(text, source, reading),
-        options.with_lists(settings, reading),
+        options.queries(text, source, loading),
+        options.with_lists(settings, loading),
     )
     ngrams = options.ngrams(model, once=text is not None)
 
@@ -102,7 +102,7 @@ def generate(
     model: str,
     source: tuple[str, ...],
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """A sentence that goes on from TEXT, or a new one.
@@ -112,8 +112,8 @@ def generate(
       markovtext generate 今年 --seed 1
       markovtext generate -n 5
     """
-    batches = options.queries("" if text is None and not source else text, source, reading)
-    settings = options.with_lists(settings, reading) | {"notify": note}
+    batches = options.queries("" if text is None and not source else text, source, loading)
+    settings = options.with_lists(settings, loading) | {"notify": note}
     ngrams = options.ngrams(model, once=not source and settings["n"] <= limits.PATHS)
 
     def answer(line: str) -> Iterable[str]:
@@ -138,7 +138,7 @@ def fill(
     model: str,
     source: tuple[str, ...],
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """The best word for each _ in the text (\\_ is an underscore).
@@ -150,8 +150,8 @@ def fill(
     from markovtext.associate.fill import has_blank
 
     batches, settings = (
-        options.queries(text, source, reading),
-        options.with_lists(settings, reading),
+        options.queries(text, source, loading),
+        options.with_lists(settings, loading),
     )
     ngrams = options.ngrams(model, once=text is not None)
 
@@ -188,7 +188,7 @@ def pinyin(
     context: str,
     source: tuple[str, ...],
     json: bool,
-    reading: Reading,
+    loading: Loading,
     **settings: Any,
 ) -> None:
     """The characters that pinyin spells. A line may have its context before a tab.
@@ -200,8 +200,8 @@ def pinyin(
       markovtext pinyin "ta zai yi yuan gong zuo" --context 他是一名医生。
     """
     batches, settings = (
-        options.queries(text, source, options.as_lines(reading)),
-        options.with_lists(settings, reading),
+        options.queries(text, source, options.as_lines(loading)),
+        options.with_lists(settings, loading),
     )
     ngrams = options.ngrams(model, once=text is not None)
 
@@ -229,7 +229,7 @@ def pinyin(
 @options.as_json
 @options.reads_files
 def score(
-    text: str | None, model: str, trace: bool, source: tuple[str, ...], json: bool, reading: Reading
+    text: str | None, model: str, trace: bool, source: tuple[str, ...], json: bool, loading: Loading
 ) -> None:
     """The log10 probability and the perplexity of a text.
 
@@ -238,7 +238,7 @@ def score(
       markovtext score 经济发展很快。 --trace
     """
     batches, ngrams = (
-        options.queries(text, source, reading),
+        options.queries(text, source, loading),
         options.ngrams(model, once=text is not None),
     )
 

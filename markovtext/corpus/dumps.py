@@ -59,7 +59,7 @@ def _json_document(source: Source) -> Iterator[Any]:
 
 
 def _damaged(source: Source, cause: str, line: int = 0) -> None:
-    if not source.reading.skip_damaged:
+    if not source.loading.skip_damaged:
         raise source.error(f"not valid JSON ({cause}); --skip-damaged goes on past it", line)
     source.note(f"skipped {f'line {line}' if line else 'the rest'}, as it is not valid JSON")
 
@@ -70,7 +70,7 @@ def _parquet_records(source: Source) -> Iterator[Record]:
         from pyarrow import parquet
     except ImportError:
         raise source.error("it needs pyarrow: install markovtext's `parquet` extra") from None
-    encoding, binary = source.reading.encoding or "utf-8", set[str]()
+    encoding, binary = source.loading.encoding or "utf-8", set[str]()
 
     def text(field: str, cell: str | bytes) -> str:
         try:

@@ -86,7 +86,7 @@ def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
     known = dict.fromkeys(chain.from_iterable(samples))
     listing = "its fields are: " + (", ".join(islice(filter(None, known), 30)) or "none of text")
     by_key = {field.casefold(): field for field in known} | {field: field for field in known}
-    wanted = [by_key.get(f) or by_key.get(f.strip().casefold(), f) for f in source.reading.fields]
+    wanted = [by_key.get(f) or by_key.get(f.strip().casefold(), f) for f in source.loading.fields]
     if missing := [field for field in wanted if field not in known]:
         raise InputError(f"{source.name} has no field {missing[0]!r}; {listing}")
     if wanted or (usual and usual in known):

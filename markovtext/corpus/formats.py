@@ -38,8 +38,8 @@ _TOKENS = {
 def format_of(source: Source, expect_tags: bool | None) -> str:
     """One of `FORMATS`. `expect_tags` is True if the file should be tagged, which settles doubts,
     False if it cannot be, and None if it may be."""
-    reading = source.reading
-    if named := reading.input_format or PACKED.get(source.suffix):
+    loading = source.loading
+    if named := loading.input_format or PACKED.get(source.suffix):
         return named
     head = source.head()
     start = "\n".join(head[:60])
@@ -51,16 +51,16 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
         return "wiki"
     if by_suffix := _BY_SUFFIX.get(source.suffix) or (_JSON.match(start) and "json"):
         return by_suffix
-    if not (reading.field or source.suffix in ("csv", "tsv")) and is_chat(head):
+    if not (loading.field or source.suffix in ("csv", "tsv")) and is_chat(head):
         return "chat"
     found = None
     if expect_tags is not False and source.suffix != "csv":
-        found = tagged_format(head, bool(expect_tags) and not reading.field)
-    if found and (found == "columns" or not reading.field):
+        found = tagged_format(head, bool(expect_tags) and not loading.field)
+    if found and (found == "columns" or not loading.field):
         return found
     if _MARKUP.match(start):
         return "markup"
-    if source.suffix in ("csv", "tsv") or _is_table(head, bool(reading.field)):
+    if source.suffix in ("csv", "tsv") or _is_table(head, bool(loading.field)):
         return "table"
     return "text"
 

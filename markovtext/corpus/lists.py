@@ -9,7 +9,7 @@ from typing import Any
 
 from markovtext.corpus import rime
 from markovtext.corpus.containers import PACKED
-from markovtext.corpus.sources import Paths, Reading, Source, sources, visible
+from markovtext.corpus.sources import Loading, Paths, Source, sources, visible
 from markovtext.errors import Notify, ignore
 from markovtext.runtime.files import FilePath
 from markovtext.text.blocklist import Blocklist
@@ -46,13 +46,13 @@ def read_dictionary(
     """A user dictionary of jieba, HanLP or Rime: on each line a word, then perhaps a frequency, a
     tag or pinyin. Tabs between them settle any doubt."""
     entries = WordList()
-    reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
-    for source in sources(paths, reading):
+    loading = Loading(encoding, skip_damaged=skip_damaged, notify=notify)
+    for source in sources(paths, loading):
         found = list(rime.entries(source) if rime.is_rime(source) else _entries(source))
         for word, tag, code in found:
             entries[word] = tag or entries.get(word)
             if code:
-                entries.readings.setdefault(word, []).append(code)
+                entries.pronunciations.setdefault(word, []).append(code)
         _report(source, [word for word, _, _ in found])
     return entries
 
@@ -67,8 +67,8 @@ def read_blocklist(
     """A block list: entries between line ends, tabs or any of , ; | and /. Chinese entries may
     have just spaces between."""
     blocked: set[str] = set()
-    reading = Reading(encoding, skip_damaged=skip_damaged, notify=notify)
-    for source in sources(paths, reading):
+    loading = Loading(encoding, skip_damaged=skip_damaged, notify=notify)
+    for source in sources(paths, loading):
         if rime.is_rime(source):
             words = [word for word, _, _ in rime.entries(source)]
         else:
@@ -78,12 +78,12 @@ def read_blocklist(
     return frozenset(blocked)
 
 
-def given_dictionary(entries: Dictionary) -> Entries:
+def resolve_dictionary(entries: Dictionary) -> Entries:
     """What `user_dict=` was given: entries, or the path of a file of them."""
     return read_dictionary(entries) if isinstance(entries, str | PathLike) else entries or ()
 
 
-def given_blocklist(words: Iterable[str] | FilePath | None) -> Iterable[str]:
+def resolve_blocklist(words: Iterable[str] | FilePath | None) -> Iterable[str]:
     """What `block=` was given: words, or the path of a file of them."""
     return read_blocklist(words) if isinstance(words, str | PathLike) else words or ()
 
@@ -91,7 +91,7 @@ def given_blocklist(words: Iterable[str] | FilePath | None) -> Iterable[str]:
 def _report(source: Source, words: list[str]) -> None:
     """A few words of GBK can be valid UTF-8 too, as 图片 is for ͼƬ."""
     text, size = "".join(words), len(set(words))
-    garbled = not source.reading.encoding and text and all("\x80" <= c < "\u0800" for c in text)
+    garbled = not source.loading.encoding and text and all("\x80" <= c < "\u0800" for c in text)
     is_index = not source.stream.named and source.name.endswith(".dict.yaml")  # of other tables
     if not (words or is_index) or (
         garbled and "\ufffd" not in text.encode().decode("gb2312", "replace")

@@ -9,7 +9,7 @@ from os.path import isdir, isfile
 from markovtext import limits
 from markovtext.corpus import dumps, fields, formats, markup, pages, tables, tagged, wrapping
 from markovtext.corpus.containers import expanded
-from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Paths, Reading, Source, sources
+from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Loading, Paths, Source, sources
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.runtime.parallel import batches
 from markovtext.text.spacing import joined
@@ -31,7 +31,7 @@ def read_texts(
 ) -> Iterator[str | list[str]]:
     """The texts in files, folders and archives. A tagged sentence comes as a list of its words.
     Unless `verbatim`, entities such as &nbsp; are decoded."""
-    reading = Reading(encoding, field, input_format, skip_damaged, notify, join_lines)
+    loading = Loading(encoding, field, input_format, skip_damaged, notify, join_lines)
 
     def texts(source: Source, form: str) -> Iterable[str | list[str]]:
         if form == "text":
@@ -39,7 +39,7 @@ def read_texts(
         source.note(f"read as a tagged corpus ({form}), without its tags")
         return _words(source, form)
 
-    return chain.from_iterable(texts(*one) for one in _unwrapped(expanded(paths), reading, None))
+    return chain.from_iterable(texts(*one) for one in _unwrapped(expanded(paths), loading, None))
 
 
 def read_tagged(
@@ -56,8 +56,8 @@ def read_tagged(
     """The sentences of tagged corpora, as (word, tag). `tags` picks CoNLL-U's "upos" or "xpos".
     In a corpus of words with spaces between and no tags, each tag is "_"."""
     limits.one_of("tags", tags or "upos", ("upos", "xpos"))
-    reading = Reading(encoding, field, input_format, skip_damaged, notify, join_lines)
-    usual = usual_kind(names := expanded(paths), reading, expect_tags=True)
+    loading = Loading(encoding, field, input_format, skip_damaged, notify, join_lines)
+    usual = usual_kind(names := expanded(paths), loading, expect_tags=True)
 
     def sentences(source: Source, form: str) -> Iterable[list[tuple[str, str]]]:
         if form == "text" and source.head():
@@ -72,15 +72,15 @@ def read_tagged(
             source.note("read as words with no tags")
         return tagged.sentences(source, form, tags)
 
-    return chain.from_iterable(sentences(*one) for one in _unwrapped(names, reading, True))
+    return chain.from_iterable(sentences(*one) for one in _unwrapped(names, loading, True))
 
 
 def read_placed(
-    paths: Paths, reading: Reading
+    paths: Paths, loading: Loading
 ) -> Iterator[tuple[str, int, str | list[str] | list[tuple[str, str]]]]:
     """Each text, list of words or tagged sentence, after its file and its line. In a dump, that is
     the number of its record."""
-    for source, form in _unwrapped(expanded(paths), reading, None, "\u2028"):
+    for source, form in _unwrapped(expanded(paths), loading, None, "\u2028"):
         if form != "text":
             yield from ((source.name, one.line, one) for one in tagged.sentences(source, form))
         else:
@@ -89,30 +89,30 @@ def read_placed(
                 yield source.name, number, line.split() if is_cut else line
 
 
-def read_queries(paths: Paths, reading: Reading) -> Iterator[tuple[str, list[str]]]:
+def read_queries(paths: Paths, loading: Loading) -> Iterator[tuple[str, list[str]]]:
     """Texts to answer one by one, as many at a time as have arrived, with the name of their file.
     Blank lines are kept."""
-    if paths == ["-"] and not (reading.field or reading.input_format):
-        reading = replace(reading, input_format="text")  # it cannot wait for lines to show a format
-    for source, form, texts in _documents(paths, reading, expect_tags=False):
-        if texts is None and not reading.input_format:
+    if paths == ["-"] and not (loading.field or loading.input_format):
+        loading = replace(loading, input_format="text")  # it cannot wait for lines to show a format
+    for source, form, texts in _documents(paths, loading, expect_tags=False):
+        if texts is None and not loading.input_format:
             found = formats.tagged_format(source.head(), expected=False)
             is_treebank = found == "conllu" or source.suffix in ("conll", "iob2", "bio", "bmes")
             form = found if found and is_treebank else "text"
         if texts is None and form in TAGGED:
             texts = map(joined, _words(source, form))
-        elif texts is None and reading.join_lines:
+        elif texts is None and loading.join_lines:
             texts = _prose(source)
         for batch in source.batches if texts is None else batches(texts, BATCH):
             yield source.name, batch
 
 
-def usual_kind(paths: Paths, reading: Reading, expect_tags: bool | None = None) -> str:
+def usual_kind(paths: Paths, loading: Loading, expect_tags: bool | None = None) -> str:
     """Whether the first files are mostly "tagged", "cut" or "raw". Streams cannot be read twice,
     so they are not looked at."""
     lines = Counter({"raw": 0})
     files = [path for path in expanded(paths) if isfile(path) or isdir(path)]
-    quiet = replace(reading, notify=ignore)
+    quiet = replace(loading, notify=ignore)
     for source, form in islice(_unwrapped(files, quiet, expect_tags), _SURVEYED):
         head = source.head()
         kind = "tagged" if form != "text" else "cut" if formats.is_cut(head) else "raw"
@@ -126,22 +126,22 @@ def _words(source: Source, form: str) -> Iterator[list[str]]:
 
 def _prose(source: Source, verbatim: bool = False) -> Iterator[str]:
     """The lines of running text. Unless `verbatim`, entities are decoded."""
-    width = wrapping.wrapped_width(source.head(), expected=source.reading.join_lines)
-    if width and not source.reading.join_lines:
+    width = wrapping.wrapped_width(source.head(), expected=source.loading.join_lines)
+    if width and not source.loading.join_lines:
         source.note("each line end ends a sentence, yet the lines seem wrapped: give --join-lines")
     lines: Iterator[str] = chain.from_iterable(
         map(markup.without_entities, batch) if not verbatim and "&" in "".join(batch) else batch
         for batch in source.batches
     )
-    return wrapping.joined(lines, width) if source.reading.join_lines else lines
+    return wrapping.joined(lines, width) if source.loading.join_lines else lines
 
 
 def _unwrapped(
-    paths: Paths, reading: Reading, expect_tags: bool | None, line_end: str = "\n"
+    paths: Paths, loading: Loading, expect_tags: bool | None, line_end: str = "\n"
 ) -> Iterator[tuple[Source, str]]:
     """Each file or, of a dump, the text in it; and its format, which is "text" or a tagged one.
     `line_end` stands for those within one record."""
-    for source, form, texts in _documents(paths, reading, expect_tags):
+    for source, form, texts in _documents(paths, loading, expect_tags):
         if texts is not None:
             source = source.holding(text.replace("\n", line_end) for text in texts)
             found = formats.tagged_format(source.head(), bool(expect_tags))
@@ -150,11 +150,11 @@ def _unwrapped(
 
 
 def _documents(
-    paths: Paths, reading: Reading, expect_tags: bool | None
+    paths: Paths, loading: Loading, expect_tags: bool | None
 ) -> Iterator[tuple[Source, str, Iterable[str] | None]]:
     """Each file, its format and, unless it is read line by line, its texts. Files that hold one
     record of JSON each count as one dump, so that all are read by the same field."""
-    found = (one for source in sources(paths, reading) for one in _records(source, expect_tags))
+    found = (one for source in sources(paths, loading) for one in _records(source, expect_tags))
     for is_lone, group in groupby(found, lambda one: one[1] == "one record"):
         for source, form, parts in (files := iter(group)):
             if is_lone and (second := next(files, None)):
@@ -180,7 +180,7 @@ def _records(source: Source, expect_tags: bool | None) -> Iterator[_Dump]:
             top = list(islice(rows, HEAD))
             lines = [line for _, cells in top if (line := "\t".join(cells).strip())]
             is_titled = expect_tags and any(map(tagged.titled_columns, lines[:5]))
-            may_be_words = is_titled or (expect_tags is not False and not source.reading.field)
+            may_be_words = is_titled or (expect_tags is not False and not source.loading.field)
             if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
                 tidy = ("\t".join(" ".join(c.split()) for c in row) for _, row in chain(top, rows))
                 yield sheet.holding(tidy), "columns", []

@@ -95,7 +95,7 @@ def text_of(source: Source) -> str:
     try:
         root = etree.fromstring(_CONTROL.sub(" ", f"{prolog}<all>{body}</all>"), parser)
     except etree.XMLSyntaxError as error:
-        if tags or source.reading.skip_damaged:
+        if tags or source.loading.skip_damaged:
             return of_html(text, wrapped=True)
         advice = "mend it, or read it as HTML with --skip-damaged"
         raise source.error(f"not well-formed XML ({error.msg}); {advice}") from None

@@ -38,5 +38,5 @@ def entries(source: Source, imports: bool = True) -> Iterator[tuple[str, None, s
     for name in header.get("import_tables") or () if imports and source.stream.named else ():
         if not (path := Path(source.name).parent / f"{name}.dict.yaml").is_file():
             raise source.error(f"it imports {path}: no such file")
-        for table in sources(path, source.reading):
+        for table in sources(path, source.loading):
             yield from entries(table, imports=False)

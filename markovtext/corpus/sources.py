@@ -25,7 +25,7 @@ BATCH = 1 << 17  # characters
 
 
 @dataclass(frozen=True)
-class Reading:
+class Loading:
     """How to read files. What is left as None is worked out from each file."""
 
     encoding: str | None = None
@@ -47,8 +47,8 @@ class Reading:
 class Source:
     """One file, or the text in it. Its bytes are decoded only when its lines are asked for."""
 
-    def __init__(self, stream: Stream, reading: Reading, pieces: Iterable[str] = ()) -> None:
-        self.stream, self.reading = stream, reading
+    def __init__(self, stream: Stream, loading: Loading, pieces: Iterable[str] = ()) -> None:
+        self.stream, self.loading = stream, loading
         self.name, self.suffix = stream.name, suffix_of(stream.name)
         self.batches: Iterator[list[str]] = _whole_lines(self.name, pieces)
         """Its lines, as many at a time as have arrived."""
@@ -56,15 +56,15 @@ class Source:
     def holding(self, texts: Iterable[str]) -> "Source":
         """The same file, with these texts for its lines."""
         pieces = ("\n".join(part) + "\n" for part in batches(texts, BATCH))
-        return Source(self.stream, self.reading, pieces)
+        return Source(self.stream, self.loading, pieces)
 
     def part(self, name: str) -> "Source":
         """A part of the file, which is to it as a file is to its folder."""
-        return Source(Stream(f"{self.name}, {name}", self.stream.data, False), self.reading)
+        return Source(Stream(f"{self.name}, {name}", self.stream.data, False), self.loading)
 
     def note(self, remark: str) -> None:
         """Tell the user something about the file."""
-        self.reading.notify(f"{self.name}: {remark}")
+        self.loading.notify(f"{self.name}: {remark}")
 
     def error(self, cause: str, line: int = 0) -> InputError:
         """An error that names the file, and the line if there is one."""
@@ -87,20 +87,20 @@ class Source:
         return head[:HEAD]
 
 
-def sources(paths: Paths, reading: Reading, keep: str = "") -> Iterator[Source]:
+def sources(paths: Paths, loading: Loading, keep: str = "") -> Iterator[Source]:
     """Each file. Read it before asking for the next."""
-    keep = "packed" if reading.input_format in PACKED.values() else keep
-    for stream in streams(paths, reading.notify, keep):
-        encoding = reading.encoding or ("utf-8" if stream.name == STDIN else None)
+    keep = "packed" if loading.input_format in PACKED.values() else keep
+    for stream in streams(paths, loading.notify, keep):
+        encoding = loading.encoding or ("utf-8" if stream.name == STDIN else None)
         text = files.decoded(
-            stream.data, stream.name, encoding, reading.skip_damaged, reading.notify
+            stream.data, stream.name, encoding, loading.skip_damaged, loading.notify
         )
-        yield Source(stream, reading, text)
+        yield Source(stream, loading, text)
 
 
-def lines_of(paths: Paths, reading: Reading, keep: str = "") -> Iterator[str]:
+def lines_of(paths: Paths, loading: Loading, keep: str = "") -> Iterator[str]:
     """The lines of all the files, whatever they hold."""
-    return chain.from_iterable(source.lines() for source in sources(paths, reading, keep))
+    return chain.from_iterable(source.lines() for source in sources(paths, loading, keep))
 
 
 def visible(line: str) -> str:

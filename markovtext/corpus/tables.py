@@ -37,7 +37,7 @@ def _delimited(source: Source) -> Iterator[Row]:
 def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
     """The rows under the header. Columns with no header are named 1, 2, 3…"""
     rows = (row for row in all_rows if visible("".join(row[1])).strip())
-    sample, fields = list(islice(rows, HEAD)), source.reading.fields
+    sample, fields = list(islice(rows, HEAD)), source.loading.fields
     if not sample:
         return
     width = max(multimode(len(cells) for _, cells in sample))

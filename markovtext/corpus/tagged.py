@@ -60,7 +60,7 @@ def is_heading(line: str) -> bool:
 
 
 def _untagged(source: Source, number: int, word: str, advice: str = "") -> None:
-    if not source.reading.skip_damaged:
+    if not source.loading.skip_damaged:
         raise source.error(f"{word[:30]!r} has no tag{advice}", number)
     source.note(f"skipped {word[:30]!r} in line {number}, as it lacks a word or a tag")
 
@@ -121,7 +121,7 @@ def _columns(source: Source, lines: Lines) -> Tokens:
         raise source.error(f"{filled[0][1][:30]!r} has no tag after a tab", filled[0][0])
     if not header and len(set(tags)) > 10 + 2 * len(set(words)):
         raise source.error("it seems to have its tags first: put the word in the first column")
-    for field in map(str.casefold, source.reading.fields[:1]):
+    for field in map(str.casefold, source.loading.fields[:1]):
         if field not in titles and not (field.isdecimal() and int(field) > 0):
             raise source.error(f"no column is {field!r}: give the number of the tag's column")
         tag = titles.index(field) if field in titles else int(field) - 1

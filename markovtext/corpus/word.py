@@ -57,7 +57,7 @@ class _Part(list[str]):
         elif name == "fldChar":
             self._paragraphs[-1] += _RUBY_FIELD.findall(self._field)
             self._field = ""
-        elif name == "altChunk" and self._source.reading.skip_damaged:
+        elif name == "altChunk" and self._source.loading.skip_damaged:
             self._source.note("skipped another file that it embeds")
         elif name == "altChunk":
             raise self._source.error(

@@ -13,7 +13,7 @@ from markovtext.tagger import labels
 from markovtext.tagger.tokens import Token
 from markovtext.tagger.unknown.names import SOUND
 from markovtext.text import engines
-from markovtext.text.characters import plain, simplified
+from markovtext.text.characters import normalise, simplified
 
 _TYPES = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
 _PROPER = {"nr", "ns", "nt", "nz", "j", "nx"}
@@ -34,7 +34,7 @@ class Entity(NamedTuple):
 
 def entities(text: str, tokens: Sequence[Token], labelled: bool) -> Iterator[Entity]:
     """The entities that the tokens' labels mark, or else that their parts of speech suggest."""
-    found = labels.stretches([token.tag for token in tokens]) if labelled else _names(tokens)
+    found = labels.chunks([token.tag for token in tokens]) if labelled else _names(tokens)
     for first, stop, kind in found:
         start, end = tokens[first].start, tokens[stop - 1].end
         yield Entity(text[start:end], kind or "ENTITY", start, end)
@@ -43,9 +43,9 @@ def entities(text: str, tokens: Sequence[Token], labelled: bool) -> Iterator[Ent
 def _names(tokens: Sequence[Token]) -> Iterator[tuple[int, int, str]]:
     if not tokens:
         return
-    words = simplified(plain("\n".join(token.word for token in tokens)), variants=True).text.split(
-        "\n"
-    )
+    words = simplified(
+        normalise("\n".join(token.word for token in tokens)), variants=True
+    ).text.split("\n")
     tags = [_proper_tag(word, token.tag) for word, token in zip(words, tokens, strict=True)]
     joined = [i > 0 and tokens[i - 1].end == token.start for i, token in enumerate(tokens)]
     text, first = _Words([*words, "", ""], [*tags, "", ""], [*joined, False, False]), 0

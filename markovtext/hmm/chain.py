@@ -13,7 +13,7 @@ from markovtext.errors import InputError
 from markovtext.hmm import storage, tables
 from markovtext.hmm.results import Sheet, sheet
 from markovtext.hmm.tables import Names, Observations
-from markovtext.runtime.arrays import Floats, Ints, frozen, log, normalized
+from markovtext.runtime.arrays import Floats, Ints, as_probabilities, frozen, log
 from markovtext.runtime.files import FilePath
 from markovtext.runtime.kernels import kernel
 
@@ -47,9 +47,9 @@ class MarkovChain:
         frozen([self.start, self.transition])
 
     @classmethod
-    def load(cls, path: FilePath, **reading: Any) -> Self:
+    def load(cls, path: FilePath, **loading: Any) -> Self:
         """Read a file. Of an HMM, this is the hidden chain."""
-        fields = storage.read(path, **reading)
+        fields = storage.read(path, **loading)
         return cls(fields["start"], fields["transition"], fields.get("states"))
 
     @classmethod
@@ -124,7 +124,7 @@ class MarkovChain:
             now = now @ power if steps & 1 else now
             steps >>= 1
             if steps:
-                power = normalized(power @ power)  # or rounding would compound
+                power = as_probabilities(power @ power)  # or rounding would compound
         return now
 
     def stationary(self) -> Stationary:

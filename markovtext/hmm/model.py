@@ -23,7 +23,7 @@ from markovtext.hmm.chain import (
 from markovtext.hmm.inference import Forward, Tables
 from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, Trace, sheet
 from markovtext.hmm.tables import UNKNOWN, Names, Observations
-from markovtext.runtime.arrays import Float64s, Int64s, frozen, log, normalized
+from markovtext.runtime.arrays import Float64s, Int64s, as_probabilities, frozen, log
 from markovtext.runtime.files import FilePath
 
 _BLOCK = 1 << 16  # cells of a table that sequences share, so that it stays in the cache
@@ -59,9 +59,9 @@ class HMM:
         self._trellis = viterbi.Trellis(*map(log, self._tables))
 
     @classmethod
-    def load(cls, path: FilePath, **reading: Any) -> Self:
+    def load(cls, path: FilePath, **loading: Any) -> Self:
         """Read a file, or the example "weather", "health" or "boxes"."""
-        fields = storage.read(path, **reading)
+        fields = storage.read(path, **loading)
         if "emission" not in fields:
             raise InputError(f"{path} has no emissions: it is a plain chain, for MarkovChain.load")
         return cls(**fields)
@@ -226,7 +226,7 @@ class HMM:
 
         def attempt(_: int) -> Learning:
             shapes = (states, (states, states), (states, len(names)))
-            start, transition, emission = (normalized(random.random(s) + 0.1) for s in shapes)
+            start, transition, emission = (as_probabilities(random.random(s) + 0.1) for s in shapes)
             model = cls(start, transition, emission, [f"S{i + 1}" for i in range(states)], names)
             return model.baum_welch(lists, iterations, tolerance, progress, **passes)
 
@@ -269,9 +269,9 @@ class HMM:
                 likelihood += float(passed.log_likelihoods.sum())
                 inference.add_expected_counts(current, part, part_bounds, passed, counts)
             current = Tables(
-                normalized(counts.start + smoothing),
-                normalized(counts.transition + smoothing, current.transition),
-                normalized(counts.emission.T + smoothing, current.emission.T).T.copy(),
+                as_probabilities(counts.start + smoothing),
+                as_probabilities(counts.transition + smoothing, current.transition),
+                as_probabilities(counts.emission.T + smoothing, current.emission.T).T.copy(),
             )
             if trace:
                 passes.append(Pass(counts.start, counts.transition, counts.emission.T, model()))

@@ -19,13 +19,13 @@ def example(name: str) -> FilePath:
     return files.shipped(f"{name}.json")
 
 
-def read(path: FilePath, **reading: Any) -> dict[str, Any]:
+def read(path: FilePath, **loading: Any) -> dict[str, Any]:
     """The fields of a file, or of the example of that name."""
     if path in EXAMPLES and not os.path.isfile(path):
-        path, reading = example(str(path)), {"encoding": "utf-8"}
+        path, loading = example(str(path)), {"encoding": "utf-8"}
     elif not os.path.exists(path):
         raise InputError(f"{path}: no such file, and none of the examples ({', '.join(EXAMPLES)})")
-    return parse(files.read_text(path, **reading), str(path))
+    return parse(files.read_text(path, **loading), str(path))
 
 
 def parse(text: str, name: str) -> dict[str, Any]:

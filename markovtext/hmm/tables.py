@@ -1,4 +1,4 @@
-"""Checking probability tables and names at the door."""
+"""Checking probability tables and names."""
 
 import re
 from collections import Counter
@@ -10,7 +10,15 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.errors import InputError
-from markovtext.runtime.arrays import Float64s, Int64s, Ints, lengths, normalized, offsets, table
+from markovtext.runtime.arrays import (
+    Float64s,
+    Int64s,
+    Ints,
+    as_probabilities,
+    lengths,
+    offsets,
+    table,
+)
 
 Observations = str | Sequence[Any] | Ints
 """Names, in a sequence or with spaces between them, or integers. An integer is an index, unless
@@ -193,7 +201,7 @@ def counted(rows: Ints, columns: Ints, shape: tuple[int, int], smoothing: float)
     """The relative frequency of each column in each row, with `smoothing` added to every count."""
     check_smoothing(smoothing)
     limits.within("states × symbols", shape[0] * shape[1], limits.CELLS)
-    return normalized(table(rows, columns, *shape) + float(smoothing))
+    return as_probabilities(table(rows, columns, *shape) + float(smoothing))
 
 
 def from_pandas(given: Any) -> Any:

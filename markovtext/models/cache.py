@@ -16,13 +16,13 @@ NAMES = ("builtin", "general")
 
 # The source files that decide what each cached model holds.
 _NGRAMS = ["text/*.py", "ngram/*.py", "models/pretrained.py"]
-_SOUNDS = [*_NGRAMS, "spelling/lexicon.py", "spelling/syllables.py"]
-_TAGGER = ["text/*.py", "tagger/*.py", "corpus/builtin.py"]
+_PRONUNCIATIONS = [*_NGRAMS, "spelling/lexicon.py", "spelling/syllables.py"]
+_TAGGER = ["text/*.py", "tagger/**/*.py", "corpus/builtin.py"]
 _RECIPES = {
     "builtin-ngram": _NGRAMS,
-    "builtin-sounds": _SOUNDS,
+    "builtin-sounds": _PRONUNCIATIONS,
     "builtin-tagger": _TAGGER,
-    "general-ngram": _SOUNDS,
+    "general-ngram": _PRONUNCIATIONS,
     "general-tagger": [*_TAGGER, "ngram/*.py"],
 }
 _VERSIONED = re.compile(r"(\w+-\w+)-(\d+\.\d+\.\d+)[\w.]*(?:-[0-9a-f]{8})?\.mt")

@@ -13,10 +13,10 @@ from markovtext import limits
 from markovtext.associate import scoring
 from markovtext.associate.cache_model import HISTORY
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.segmentation import Reader
+from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
-from markovtext.corpus.lists import Block, Dictionary, given_blocklist, given_dictionary
+from markovtext.corpus.lists import Block, Dictionary, resolve_blocklist, resolve_dictionary
 from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.models import pretrained
 from markovtext.ngram import listing, table
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from markovtext.associate.fill import Filling
     from markovtext.associate.generate import Generated, Generator
     from markovtext.associate.phrases import Phrases
-    from markovtext.spelling.lexicon import Sounds
+    from markovtext.spelling.lexicon import Pronunciations
     from markovtext.spelling.pinyin import Conversion, Converter, PinyinEvaluation
 
 
@@ -47,8 +47,8 @@ class NgramModel(Described):
     def __init__(self, parts: BackoffModel) -> None:
         self.parts, self._name = parts, ""
         self._loaded: store.Stored | None = None
-        self._reader = Reader(parts)
-        self._readers: Memo[Reader] = Memo()
+        self._segmenter = Segmenter(parts)
+        self._segmenters: Memo[Segmenter] = Memo()
         self._blocklists: Memo[Blocklist] = Memo()
         self._generators: Memo[Generator] = Memo()
         self._converters: Memo[Converter] = Memo()
@@ -90,7 +90,7 @@ class NgramModel(Described):
         grown = None if base is None else cls.given(base).parts
         asked = {"order": order, "tokenizer": tokenizer, "smoothing": smoothing, "add": add}
         trainer = training.Trainer(
-            grown, asked, min_count, given_dictionary(user_dict), cluster, progress
+            grown, asked, min_count, resolve_dictionary(user_dict), cluster, progress
         )
         evaluation = None
         if holdout is not None:
@@ -137,7 +137,7 @@ class NgramModel(Described):
         mixed = cls(mixing.mix(parts, shares := [share / sum(shares) for share in shares]))
         if tune is not None:
             texts = read_texts(tune) if isinstance(tune, str | PathLike) else tune
-            cuts = map(mixed._reader.cut, chunked(mixed._reader.tokenizer, texts))
+            cuts = map(mixed._segmenter.cut, chunked(mixed._segmenter.tokenizer, texts))
             stream = np.concatenate(
                 [np.empty(0, np.int32), *(scoring.read(mixed.parts, cut)[0] for cut in cuts)]
             )
@@ -150,13 +150,13 @@ class NgramModel(Described):
         return mixed
 
     @classmethod
-    def import_arpa(cls, path: FilePath, tokenizer: str = "space", **reading: Any) -> Self:
-        """Read an ARPA file. `reading` is `encoding`, `skip_damaged` and `notify`."""
-        from markovtext.corpus.sources import Reading, lines_of
+    def import_arpa(cls, path: FilePath, tokenizer: str = "space", **loading: Any) -> Self:
+        """Read an ARPA file. `loading` is `encoding`, `skip_damaged` and `notify`."""
+        from markovtext.corpus.sources import Loading, lines_of
         from markovtext.ngram import arpa
 
         limits.one_of("tokenizer", tokenizer, TOKENIZERS)
-        return cls(arpa.read(lines_of(path, Reading(**reading), "arpa"), str(path), tokenizer))
+        return cls(arpa.read(lines_of(path, Loading(**loading), "arpa"), str(path), tokenizer))
 
     # Opening and saving
 
@@ -265,25 +265,25 @@ class NgramModel(Described):
         limits.within("words", words, limits.PHRASE_WORDS)
         limits.within("k", k, limits.K if words == 1 and not attested else limits.PATHS)
         checks.text(text)
-        reader, blocked = self._reader_with(user_dict), self._blocklist(block)
-        lowest_grade = PUNCTUATION if punctuation else WORD
+        segmenter, blocked = self._segmenter_with(user_dict), self._blocklist(block)
+        lowest_class = PUNCTUATION if punctuation else WORD
         if before:
             from markovtext.associate.backward import suggest_before
 
             if words > 1:
                 raise InputError("--before gives single words, so it does not go with --words")
-            found = suggest_before(reader, text, k, lowest_grade, blocked, notify)
+            found = suggest_before(segmenter, text, k, lowest_class, blocked, notify)
             return Rows(one for one in found if one.matched or not attested)
         complete = complete and not (no_complete or self.parts.method.is_classroom)
-        seen = reader.tokenizer.plain(text[-HISTORY:])
+        seen = segmenter.tokenizer.normalise(text[-HISTORY:])
         prompt, style = (
-            Prompt.of(reader, reader.tokenizer.cut(seen), complete, True),
-            Style(reader, text, seen),
+            Prompt.of(segmenter, segmenter.tokenizer.cut(seen), complete, True),
+            Style(segmenter, text, seen),
         )
         if words == 1 and not attested:
-            found = suggest(prompt, style, k, lowest_grade, blocked)
+            found = suggest(prompt, style, k, lowest_class, blocked)
         else:
-            found = self._phrases.suggest(prompt, style, words, attested, k, lowest_grade, blocked)
+            found = self._phrases.suggest(prompt, style, words, attested, k, lowest_class, blocked)
         if notify is not ignore and all(len(one.word) <= len(one.append) for one in found[:1]):
             prompt.report(notify, self._advice)
         return Rows(found)
@@ -298,7 +298,11 @@ class NgramModel(Described):
         checks.text(text)
         return Rows(
             fill(
-                self._reader, text, k, PUNCTUATION if punctuation else WORD, self._blocklist(block)
+                self._segmenter,
+                text,
+                k,
+                PUNCTUATION if punctuation else WORD,
+                self._blocklist(block),
             )
         )
 
@@ -314,7 +318,7 @@ class NgramModel(Described):
         user_dict: Dictionary = None,
     ) -> "Rows[Conversion]":
         """The k likeliest texts that the pinyin spells. `context` is the text so far."""
-        converter = self._converter(self._reader_with(user_dict))
+        converter = self._converter(self._segmenter_with(user_dict))
         return Rows(converter.convert(text, k, context, fuzzy, traditional, self._blocklist(block)))
 
     def pinyin_first_words(
@@ -329,7 +333,7 @@ class NgramModel(Described):
         user_dict: Dictionary = None,
     ) -> list[tuple[str, str]]:
         """The likeliest first words of the pinyin, each with the pinyin that it leaves."""
-        converter = self._converter(self._reader_with(user_dict))
+        converter = self._converter(self._segmenter_with(user_dict))
         return converter.first_words(text, k, context, fuzzy, traditional, self._blocklist(block))
 
     def generate(
@@ -389,10 +393,13 @@ class NgramModel(Described):
         limits.within("max-words", max_words, limits.GENERATED_WORDS)
         limits.within("top-k", 1 if top_k is None else top_k, limits.PATHS)
         limits.check_seed(seed)
-        reader, state, style = self._reader, self.parts.opening, self._no_prefix
+        segmenter, state, style = self._segmenter, self.parts.opening, self._no_prefix
         if checks.text(text):
-            seen = reader.tokenizer.plain(text[-HISTORY:])
-            prompt, style = Prompt.of(reader, reader.tokenizer.cut(seen)), Style(reader, text, seen)
+            seen = segmenter.tokenizer.normalise(text[-HISTORY:])
+            prompt, style = (
+                Prompt.of(segmenter, segmenter.tokenizer.cut(seen)),
+                Style(segmenter, text, seen),
+            )
             prompt.report(notify, self._advice)
             state = prompt.state
         return style, self._generator(temperature).sentences(
@@ -403,9 +410,9 @@ class NgramModel(Described):
 
     def tokenize(self, text: str) -> list[list[str]]:
         """The sentences of a text, each as the model's words, in the text's own script."""
-        seen = self._reader.tokenizer.plain(text)
-        cut = self._reader.cut(seen)
-        words = list(map(self.parts.vocabulary.shown, cut._replace(plain=seen).words()))
+        seen = self._segmenter.tokenizer.normalise(text)
+        cut = self._segmenter.cut(seen)
+        words = list(map(self.parts.vocabulary.shown, cut._replace(normalised=seen).words()))
         bounds = [*np.flatnonzero(cut.opens[:-1]).tolist(), len(words)]
         return [words[begin:end] for begin, end in pairwise(bounds)]
 
@@ -417,8 +424,10 @@ class NgramModel(Described):
         """The probability and the perplexity of a text, from <s> to </s> of each sentence. With
         `trace`, the probability of each word and the context that it came from."""
         if trace:
-            return Rows(scoring.trace(self._reader, text))
-        return scoring.Score.of(*scoring.score_batch(self._reader, [checks.text(text)]).tolist()[0])
+            return Rows(scoring.trace(self._segmenter, text))
+        return scoring.Score.of(
+            *scoring.score_batch(self._segmenter, [checks.text(text)]).tolist()[0]
+        )
 
     def scores(self, texts: Iterable[str]) -> list[scoring.Score]:
         """`score` for each text."""
@@ -429,7 +438,7 @@ class NgramModel(Described):
         return [log10 for totals in self._scored(texts) for log10 in totals[:, 0].tolist()]
 
     def _scored(self, texts: Iterable[str]) -> Iterator[Any]:
-        work = partial(scoring.score_batch, self._reader)
+        work = partial(scoring.score_batch, self._segmenter)
         return threaded(work, batches(checks.each(checks.text, texts), scoring.BATCH))
 
     def probability(self, word: str, context: str | Sequence[str] = ()) -> float:
@@ -495,29 +504,29 @@ class NgramModel(Described):
         from markovtext.spelling import pinyin as conversion
 
         if not pinyin:
-            return evaluate.evaluate(self._reader, texts, progress)
+            return evaluate.evaluate(self._segmenter, texts, progress)
         lines = map("".join, checks.each(checks.words, texts))
-        return conversion.evaluate(self._converter(self._reader), lines, progress)
+        return conversion.evaluate(self._converter(self._segmenter), lines, progress)
 
     # What is made when first needed
 
-    def _reader_with(self, user_dict: Dictionary) -> Reader:
+    def _segmenter_with(self, user_dict: Dictionary) -> Segmenter:
         key, given = key_of(user_dict)
         if not given:
-            return self._reader
-        return self._readers.get(key, lambda: Reader(self.parts, given_dictionary(given)))
+            return self._segmenter
+        return self._segmenters.get(key, lambda: Segmenter(self.parts, resolve_dictionary(given)))
 
     def _blocklist(self, block: Block) -> Blocklist:
         if isinstance(block, Blocklist):
             return block
         key, given = key_of(block)
-        return self._blocklists.get(key, lambda: Blocklist(given_blocklist(given)))
+        return self._blocklists.get(key, lambda: Blocklist(resolve_blocklist(given)))
 
     def _id_of(self, word: str) -> int:
-        vocabulary, reader = self.parts.vocabulary, self._reader
-        seen = reader.tokenizer.plain(word)
+        vocabulary, segmenter = self.parts.vocabulary, self._segmenter
+        seen = segmenter.tokenizer.normalise(word)
         known = vocabulary.id_of(seen.text.strip()) or vocabulary.id_of(
-            reader.tokenizer.cut(seen).plain.text.strip()
+            segmenter.tokenizer.cut(seen).normalised.text.strip()
         )
         return known or {"<s>": START, "</s>": END}.get(word, 0)
 
@@ -527,7 +536,7 @@ class NgramModel(Described):
 
     @cached_property
     def _no_prefix(self) -> Style:
-        return Style(self._reader, "", self._reader.tokenizer.plain(""))
+        return Style(self._segmenter, "", self._segmenter.tokenizer.normalise(""))
 
     @cached_property
     def _phrases(self) -> "Phrases":
@@ -540,28 +549,34 @@ class NgramModel(Described):
 
         return self._generators.get(temperature, lambda: Generator(self.parts, temperature))
 
-    def _converter(self, reader: Reader) -> "Converter":
+    def _converter(self, segmenter: Segmenter) -> "Converter":
         from markovtext.spelling.pinyin import Converter
 
-        return self._converters.get(reader, lambda: Converter(reader, self._sounds))
+        return self._converters.get(segmenter, lambda: Converter(segmenter, self._pronunciations))
 
     @cached_property
-    def _sounds(self) -> "list[Sounds]":
-        """The readings that the model came with, and pypinyin's for its other words."""
-        from markovtext.spelling.lexicon import Sounds, lacking
+    def _pronunciations(self) -> "list[Pronunciations]":
+        """The pronunciations that the model came with, and pypinyin's for its other words."""
+        from markovtext.spelling.lexicon import Pronunciations, lacking
 
-        own = Sounds(**self.parts.readings) if self.parts.readings else Sounds.of([])
+        own = (
+            Pronunciations(**self.parts.pronunciations)
+            if self.parts.pronunciations
+            else Pronunciations.of([])
+        )
 
         def others() -> store.Stored:
             return store.Stored(
-                "sounds", {}, Sounds.of(lacking(self.parts.vocabulary, own.word))._asdict()
+                "sounds", {}, Pronunciations.of(lacking(self.parts.vocabulary, own.word))._asdict()
             )
 
         return [
             own,
-            Sounds(
+            Pronunciations(
                 **(
-                    pretrained.builtin_sounds(others) if self._name == "builtin" else others()
+                    pretrained.builtin_pronunciations(others)
+                    if self._name == "builtin"
+                    else others()
                 ).arrays
             ),
         ]

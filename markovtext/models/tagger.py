@@ -9,12 +9,12 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.corpus import builtin
-from markovtext.corpus.lists import Dictionary, given_dictionary
+from markovtext.corpus.lists import Dictionary, resolve_dictionary
 from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
 from markovtext.models import cache
 from markovtext.output.display import Described, Rows
 from markovtext.runtime import store
-from markovtext.runtime.arrays import frozen, lengths, normalized, offsets
+from markovtext.runtime.arrays import as_probabilities, frozen, lengths, offsets
 from markovtext.runtime.files import FilePath
 from markovtext.runtime.memo import Memo
 from markovtext.runtime.parallel import batches, threaded
@@ -86,7 +86,7 @@ class Tagger(Described):
         grown = None if base is None else cls.given(base)._stored
         order = (grown.meta["order"] if grown else 2) if order is None else order
         limits.within("order", order, 2)
-        entries = UserDictionary(given_dictionary(user_dict))
+        entries = UserDictionary(resolve_dictionary(user_dict))
         ngrams = None if knowing is None else NgramModel.given(knowing).parts
         tuning = tuning or Tuning(**(grown.meta["tuning"] if grown else {}))
 
@@ -175,7 +175,9 @@ class Tagger(Described):
         from markovtext.hmm.chain import MarkovChain
 
         pairs = np.array(self._stored.meta["tag_pairs"], np.float64)[:, :-1]
-        return MarkovChain(normalized(pairs[-1]), normalized(pairs[:-1]), states=self.tags)
+        return MarkovChain(
+            as_probabilities(pairs[-1]), as_probabilities(pairs[:-1]), states=self.tags
+        )
 
     def plot(self) -> Any:
         """The transitions between tags, as a matplotlib figure."""
@@ -368,18 +370,16 @@ class Tagger(Described):
         """`cut`, from the text's tokens. Tags such as B M E S join them into words."""
         if not labels.marks_words(self.tags):
             return [token.word for token in found]
-        stretches = labels.stretches([token.tag for token in found])
+        chunks = labels.chunks([token.tag for token in found])
         return [
-            word
-            for a, b, _ in stretches
-            for word in text[found[a].start : found[b - 1].end].split()
+            word for a, b, _ in chunks for word in text[found[a].start : found[b - 1].end].split()
         ]
 
     @property
     def finds_entities(self) -> bool:
         """Whether the tags are labels such as B-PER, or have the built-in set's for names."""
         return (
-            (labels.marks_stretches(self.tags) and not labels.marks_words(self.tags))
+            (labels.marks_chunks(self.tags) and not labels.marks_words(self.tags))
             or not {"nr", "ns", "nt"}.isdisjoint(self.tags)
             or any(t[:2] == "B-" for t in self.tags)
         )
@@ -396,7 +396,7 @@ class Tagger(Described):
             raise ModelError(
                 "entities need the built-in tags nr, ns and nt, or labels such as B-PER"
             )
-        return Rows(entities(text, found, labels.marks_stretches(self.tags)))
+        return Rows(entities(text, found, labels.marks_chunks(self.tags)))
 
     def evaluate(self, sentences: Sentences, *, progress: Progress = ignore) -> "TaggerEvaluation":
         """Accuracy, F1 from raw text, and the mistakes made on held-out sentences."""
@@ -412,7 +412,7 @@ class Tagger(Described):
 
         def make() -> Decoder:
             meta = self._stored.meta
-            entries = meta["user_dict"] | entries_of(given_dictionary(given))
+            entries = meta["user_dict"] | entries_of(resolve_dictionary(given))
             dictionary = UserDictionary(entries, simplify=meta["script"] == "simplified")
             return Decoder(self._parameters, meta, dictionary)
 

@@ -129,7 +129,7 @@ def _meanings(tokens: list[str], fold: bool, spaces: str) -> list[str | int]:
     """Each word of the file as the tokenizer would give it, or the id of the marker that it is.
     Of words that come out the same, the first stands and the others become "", to be dropped."""
     lines = characters.composed("\n".join(tokens))
-    seen = characters.plain(lines, fold, solid=spaces).text.split("\n")
+    seen = characters.normalise(lines, fold, solid=spaces).text.split("\n")
     markers = {marker: i for i, marker in enumerate(MARKERS)} | {"<UNK>": UNKNOWN}
     taken = {word for token, word in zip(tokens, seen, strict=True) if token == word}
     meant: list[str | int] = []

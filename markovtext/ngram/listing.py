@@ -54,9 +54,9 @@ def rows(
         begin, end = model.table.first[[begin, end]].tolist()
     nodes = np.arange(begin, end, dtype=np.int32)
     nodes = nodes[model.frequency[nodes] >= max(min_count, 1)]
-    lowest_grade = (NEVER if order is None else PUNCTUATION) if punctuation else WORD
-    if lowest_grade > NEVER:
-        nodes = nodes[model.vocabulary.grades[model.rows(nodes, n)].min(axis=1) >= lowest_grade]
+    lowest_class = (NEVER if order is None else PUNCTUATION) if punctuation else WORD
+    if lowest_class > NEVER:
+        nodes = nodes[model.vocabulary.classes[model.rows(nodes, n)].min(axis=1) >= lowest_class]
     nodes = nodes[np.argsort(~model.frequency[nodes], kind="stable")][:k]
     if order is None and k is None:
         nodes = nodes[np.argsort(table.parents(model.table.first, nodes), kind="stable")]

@@ -16,8 +16,8 @@ from markovtext.ngram.methods import MIXED
 from markovtext.ngram.model import BackoffModel, Settings
 from markovtext.ngram.smoothing import link_suffixes
 from markovtext.ngram.vocabulary import END, FIRST_WORD, START, UNKNOWN
-from markovtext.runtime.arrays import Float64s, Int32s, normalized
-from markovtext.text.characters import plain
+from markovtext.runtime.arrays import Float64s, Int32s, as_probabilities
+from markovtext.text.characters import normalise
 
 _ABSENT = -1
 _EM_PASSES = 500
@@ -71,8 +71,10 @@ def mix(models: Sequence[BackoffModel], weights: Sequence[float]) -> BackoffMode
         settings, counts, table.with_peaks(tree.word, tree.first, suffix, *single)
     )
     for model, new in zip(models, ids, strict=True):
-        if len(model.readings.get("word", ())) > len(mixed.readings.get("word", ())):
-            mixed.readings = model.readings | {"word": new[model.readings["word"]]}
+        if len(model.pronunciations.get("word", ())) > len(mixed.pronunciations.get("word", ())):
+            mixed.pronunciations = model.pronunciations | {
+                "word": new[model.pronunciations["word"]]
+            }
     return mixed
 
 
@@ -87,7 +89,10 @@ def best_weights(
     likelihood = np.stack(chances, axis=1)[(stream != START) & (stream != UNKNOWN)]
     weights: Float64s = np.full(len(models), 1 / len(models))
     for _ in range(_EM_PASSES):
-        before, weights = weights, normalized(normalized(likelihood * weights).sum(axis=0))
+        before, weights = (
+            weights,
+            as_probabilities(as_probabilities(likelihood * weights).sum(axis=0)),
+        )
         if abs(weights - before).max() < 1e-6:
             break
     return list(weights.tolist())
@@ -114,7 +119,9 @@ def _settings(models: Sequence[BackoffModel]) -> Settings:
 def _words(model: BackoffModel, settings: Settings) -> list[str]:
     """The model's words, folded as the mixture's tokenizer will fold a text."""
     lines = "\n".join(model.vocabulary.words[FIRST_WORD:])
-    return plain(lines, settings.tokenizer != "space", solid=settings.word_spaces).text.split("\n")
+    return normalise(lines, settings.tokenizer != "space", solid=settings.word_spaces).text.split(
+        "\n"
+    )
 
 
 def _own_ids(model: BackoffModel, own: list[str], words: list[str]) -> Int32s:

@@ -46,13 +46,15 @@ class BackoffModel:
     frequency: Uint32s  # the raw count of each node; 0 in a model with no counts
     levels: list[int]  # the n-grams of order n are the nodes levels[n]:levels[n + 1]
     script: str  # "simplified", "traditional" or "other"
-    readings: dict[str, Any] = field(default_factory=dict)  # arrays of pinyin, if it has its own
+    pronunciations: dict[str, Any] = field(
+        default_factory=dict
+    )  # arrays of pinyin, if it has its own
 
     @classmethod
     def of(cls, settings: Settings, counts: Counts, table: Table) -> Self:
         """Put together what counting and smoothing made."""
         words = counts.words.tolist()
-        kinds = characters.plain("".join(words), fold=False).kinds
+        kinds = characters.normalise("".join(words), fold=False).kinds
         times = counts.tree.times[1 + FIRST_WORD : counts.levels[2]].clip(min=1)
         script = characters.script_of(kinds, np.repeat(times, lengths(words)))
         vocabulary = Vocabulary.of(words, _widens(settings, script))
@@ -71,9 +73,17 @@ class BackoffModel:
             _widens(settings, meta["script"]),
         )
         parts = Table(*(arrays[name] for name in Table._fields))
-        readings = {name[7:]: one for name, one in arrays.items() if name.startswith("pinyin.")}
+        pronunciations = {
+            name[7:]: one for name, one in arrays.items() if name.startswith("pinyin.")
+        }
         return cls(
-            settings, vocabulary, parts, arrays["count"], meta["levels"], meta["script"], readings
+            settings,
+            vocabulary,
+            parts,
+            arrays["count"],
+            meta["levels"],
+            meta["script"],
+            pronunciations,
         )
 
     def stored(self) -> Stored:
@@ -84,9 +94,11 @@ class BackoffModel:
             "words": np.frombuffer(self.vocabulary.lines.encode(), np.uint8),
             "trie_keys": self.vocabulary.trie.keys,
             "trie_numbers": self.vocabulary.trie.numbers,
-            "grades": self.vocabulary.grades,
+            "grades": self.vocabulary.classes,
         }
-        return Stored("ngram", meta, arrays | {f"pinyin.{n}": a for n, a in self.readings.items()})
+        return Stored(
+            "ngram", meta, arrays | {f"pinyin.{n}": a for n, a in self.pronunciations.items()}
+        )
 
     @cached_property
     def method(self) -> Method:

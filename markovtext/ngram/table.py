@@ -31,8 +31,8 @@ class Table(NamedTuple):
 class Wanted(NamedTuple):
     """The words that a search may return."""
 
-    grades: Int8s
-    lowest_grade: int
+    classes: Int8s
+    lowest_class: int
     low: int  # the ids low:high
     high: int
     shortest: int  # the successors of this context and of later nodes; 0 is any word
@@ -177,7 +177,7 @@ def rank(words: Int64s, best: Float64s, table: Table, state: int, wanted: Wanted
                 continue
             for at in range(max(node, block * BLOCK), min(end, (block + 1) * BLOCK)):
                 probability, word = weight * table.probability[at], table.word[at]
-                fits = probability > floor and wanted.grades[word] >= wanted.lowest_grade
+                fits = probability > floor and wanted.classes[word] >= wanted.lowest_class
                 if fits and not is_overruled(table, state, context, word):
                     found = insert_ranked(words, best, found, word, probability)
                     floor = best[found - 1] if found == len(words) else 0.0

@@ -15,7 +15,7 @@ from markovtext.text.spacing import CHINESE_PUNCTUATION
 MARKERS = ["<unk>", "<s>", "</s>"]
 UNKNOWN, START, END, FIRST_WORD = range(4)
 
-# Grades: a search offers the words of a given grade and above.
+# Word classes. A search offers the words of a given class and above.
 NEVER, PUNCTUATION, WORD = range(3)
 
 
@@ -24,40 +24,40 @@ class Lexicon(NamedTuple):
 
     words: Strings
     trie: Trie
-    grades: Int8s
+    classes: Int8s
     base: int
 
     @classmethod
     def of(cls, words: list[str], base: int) -> "Lexicon":
         """From distinct words in order."""
         strings = strings_of(words)
-        trie, (grades,) = number_words(strings)[0], frozen([grades_of(words)])
-        return cls(frozen(strings), frozen(trie), grades, base)
+        trie, (classes,) = number_words(strings)[0], frozen([word_classes(words)])
+        return cls(frozen(strings), frozen(trie), classes, base)
 
 
 class Vocabulary:
     """The words of a model. `widen` shows folded punctuation in its Chinese form again."""
 
-    def __init__(self, lines: str, trie: Trie, grades: Int8s, widen: bool) -> None:
+    def __init__(self, lines: str, trie: Trie, classes: Int8s, widen: bool) -> None:
         self.lines = lines  # a word on each, by id
         self.trie = frozen(trie)  # numbers them from FIRST_WORD
-        (self.grades,) = frozen([grades])
+        (self.classes,) = frozen([classes])
         self._shown = CHINESE_PUNCTUATION if widen else {}
         codes = characters.code_points(lines)
         self._ends = np.append(np.flatnonzero(codes == 10), len(codes))
         self._starts = np.append(0, self._ends[:-1] + 1)
         words = frozen(Strings(self._starts[FIRST_WORD:], self._ends[FIRST_WORD:], codes))
-        self.lexicon = Lexicon(words, self.trie, self.grades[FIRST_WORD:], FIRST_WORD)
+        self.lexicon = Lexicon(words, self.trie, self.classes[FIRST_WORD:], FIRST_WORD)
 
     @classmethod
     def of(cls, words: list[str], widen: bool) -> Self:
         """From sorted words."""
-        _, trie, grades, _ = Lexicon.of(words, FIRST_WORD)
-        grades = np.append(np.full(FIRST_WORD, NEVER, np.int8), grades)
-        return cls("\n".join(MARKERS + words), trie, grades, widen)
+        _, trie, classes, _ = Lexicon.of(words, FIRST_WORD)
+        classes = np.append(np.full(FIRST_WORD, NEVER, np.int8), classes)
+        return cls("\n".join(MARKERS + words), trie, classes, widen)
 
     def __len__(self) -> int:
-        return len(self.grades)
+        return len(self.classes)
 
     def __getitem__(self, word: int) -> str:
         return self.lines[self._starts.item(word) : self._ends.item(word)]
@@ -88,10 +88,10 @@ class Vocabulary:
         return self._shown.get(word, word)
 
 
-def grades_of(words: list[str]) -> Int8s:
+def word_classes(words: list[str]) -> Int8s:
     """PUNCTUATION or WORD for each."""
     sizes = lengths(words)
-    kinds = characters.plain("".join(words), fold=False).kinds
+    kinds = characters.normalise("".join(words), fold=False).kinds
     mixed = np.bitwise_or.reduceat(kinds, np.cumsum(sizes) - sizes)
     wordlike = mixed & (characters.WORDLIKE | characters.EMOJI)
     return np.where(wordlike, WORD, PUNCTUATION).astype(np.int8)

@@ -93,7 +93,7 @@ def ranges(starts: Ints, sizes: Ints) -> Int64s:
     return result
 
 
-def normalized(counts: Floats | Ints, otherwise: Floats | None = None) -> Float64s:
+def as_probabilities(counts: Floats | Ints, otherwise: Floats | None = None) -> Float64s:
     """Rows that sum to 1. A row of zeros becomes that of `otherwise`, or else uniform."""
     totals = counts.sum(axis=-1, keepdims=True)
     result = np.empty(counts.shape)

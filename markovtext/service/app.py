@@ -181,7 +181,7 @@ class Endpoints:
                 WordList({**(own or {}), **entries_of(entries)}) if entries else own
             )
             if entries and own:
-                options["user_dict"].readings = own.readings
+                options["user_dict"].pronunciations = own.pronunciations
         return options
 
     def _ready_ngrams(self, name: str) -> NgramModel:

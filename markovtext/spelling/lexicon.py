@@ -27,17 +27,17 @@ _REMEMBERED = 20.0  # nats: a recent word is proposed however rare it is
 _RARE_CHARACTER = -3.0  # beside an unknown word
 
 
-class Sounds(NamedTuple):
+class Pronunciations(NamedTuple):
     """Entries, sorted by their syllables. Those of entry e are `codes[bounds[e]:bounds[e + 1]]`."""
 
     bounds: Int64s
     codes: Int32s
     characters: Int32s  # one for each syllable
     word: Int32s  # (entries,) its id, or UNKNOWN
-    weight: Float32s  # (entries,) log P(this reading | the word)
+    weight: Float32s  # (entries,) log P(this pronunciation | the word)
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> "Sounds":
+    def of(cls, entries: Iterable[Entry]) -> "Pronunciations":
         """From entries in any order."""
         rows = sorted(
             (tuple(map(syllables.number, spoken)), *rest)
@@ -70,7 +70,7 @@ def entries_of(words: Iterable[tuple[str, int]], weight: float = 0.0) -> Iterato
     return (
         (spoken, word, number, share + weight)
         for word, number in words
-        for spoken, share in pronunciation.ways_to_read(word)
+        for spoken, share in pronunciation.pronunciations_of(word)
     )
 
 
@@ -89,7 +89,7 @@ def lacking(vocabulary: Vocabulary, covered: Int32s) -> Iterator[Entry]:
         )
 
 
-def of_fcitx(lines: Iterable[str], vocabulary: Vocabulary) -> Sounds:
+def of_fcitx(lines: Iterable[str], vocabulary: Vocabulary) -> Pronunciations:
     """From Fcitx's dictionary: a word, its syllables joined by ', and perhaps a log10 weight."""
     index = {word: number for number, word in enumerate(vocabulary.words)}
     entries: list[Entry] = []
@@ -100,7 +100,7 @@ def of_fcitx(lines: Iterable[str], vocabulary: Vocabulary) -> Sounds:
         if spoken.islower():
             parts = list(map(syllables.standard, spoken.split("'")))
             entries.append((parts, word, index.get(word, UNKNOWN), float(weight) * math.log(10)))
-    return Sounds.of(
+    return Pronunciations.of(
         [*entries, *lacking(vocabulary, np.array([one[2] for one in entries], np.int32))]
     )
 
@@ -122,9 +122,9 @@ class _Work(NamedTuple):
 
 
 def propose(
-    sounds: Sounds, edges: Edges, scorer: Scorer, most: int
+    lexicon: Pronunciations, edges: Edges, scorer: Scorer, most: int
 ) -> tuple[Spans, Int64s, Int64s]:
-    """The likeliest `most` entries for each stretch of letters: their spans, numbers and tones."""
+    """The likeliest `most` entries for each run of letters: their spans, numbers and tones."""
     room = 40 * len(edges.cost) + 2 * most
     work = _Work(
         np.empty((1 << 13, 5), np.int64),
@@ -136,7 +136,7 @@ def propose(
     while (
         count := _propose(
             edges,
-            sounds,
+            lexicon,
             scorer,
             work,
             spans := Spans.empty(room),
@@ -149,35 +149,35 @@ def propose(
 
 @kernel(cost=lambda edges, *_: 1500.0 * len(edges.cost))
 def _propose(
-    edges: Edges, sounds: Sounds, scorer: Scorer, work: _Work, out: Spans, items: Int64s
+    edges: Edges, lexicon: Pronunciations, scorer: Scorer, work: _Work, out: Spans, items: Int64s
 ) -> int:
     count, most = 0, len(work.items) // _REACH
     for start in range(len(edges.first) - 1):
         if edges.first[start] == edges.first[start + 1]:
             continue
-        _search(edges, sounds, scorer, work, start)
+        _search(edges, lexicon, scorer, work, start)
         for size in range(_REACH):
             for at in range(size * most, size * most + work.sizes[size]):
                 entry = work.items[at] & (1 << _ENTRY_BITS) - 1
                 if count < len(items):
                     items[count] = work.items[at]
-                prior = work.scores[at] - _promise(scorer, sounds.word[entry])
-                count = put(out, count, start, start + size, sounds.word[entry], prior)
+                prior = work.scores[at] - _promise(scorer, lexicon.word[entry])
+                count = put(out, count, start, start + size, lexicon.word[entry], prior)
     return count
 
 
 def _promise(scorer: Scorer, word: int) -> float:
     alone = 0.0 + scorer.table.probability[1 + for_model(scorer.table, word)]
-    return math.log(max(alone, 1e-30)) + _REMEMBERED * remembers(scorer.memory, word)
+    return math.log(max(alone, 1e-30)) + _REMEMBERED * remembers(scorer.cache, word)
 
 
-def _search(edges: Edges, sounds: Sounds, scorer: Scorer, work: _Work, start: int) -> None:
+def _search(edges: Edges, lexicon: Pronunciations, scorer: Scorer, work: _Work, start: int) -> None:
     """Walk the syllable graph and the sorted entries together, depth first."""
-    words = Strings(sounds.bounds[:-1], sounds.bounds[1:], sounds.codes)
+    words = Strings(lexicon.bounds[:-1], lexicon.bounds[1:], lexicon.codes)
     stack, most = work.stack, len(work.items) // _REACH
     for size in range(_REACH):
         work.sizes[size] = 0
-    height = _push(work, 0, 0, len(sounds.word), 0, start, 0, 0.0)
+    height = _push(work, 0, 0, len(lexicon.word), 0, start, 0, 0.0)
     while height:
         height -= 1
         low, high, depth, position = (
@@ -188,7 +188,7 @@ def _search(edges: Edges, sounds: Sounds, scorer: Scorer, work: _Work, start: in
         )
         tones, cost, size = stack[height, 4], work.costs[height], position - start
         while low < high and words.ends[low] - words.starts[low] == depth:
-            score = cost + sounds.weight[low] + _promise(scorer, sounds.word[low])
+            score = cost + lexicon.weight[low] + _promise(scorer, lexicon.word[low])
             items, scores = (
                 work.items[size * most : (size + 1) * most],
                 work.scores[size * most : (size + 1) * most],

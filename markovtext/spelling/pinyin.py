@@ -12,22 +12,22 @@ from markovtext import limits, viterbi
 from markovtext.associate import cache_model
 from markovtext.associate.cache_model import HISTORY
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.segmentation import History, Reader
+from markovtext.associate.segmentation import History, Segmenter
 from markovtext.associate.style import Style
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
 from markovtext.runtime.arrays import Int64s
 from markovtext.spelling import lexicon
-from markovtext.spelling.lexicon import Edges, Sounds
+from markovtext.spelling.lexicon import Edges, Pronunciations
 from markovtext.spelling.syllables import Run, Syllables, standard
 from markovtext.spelling.syllables import number as number_of
 from markovtext.text import checks, pronunciation, script, spacing
 from markovtext.text.blocklist import Blocklist
-from markovtext.text.characters import Plain
+from markovtext.text.characters import NormalisedText
 
 # Chosen on held-out text.
-_MOST = 24  # words for one stretch of letters
+_MOST = 24  # words for one run of letters
 _BEAM = Beam(13.0, 12)
 _PATHS = 24  # a text's probability is summed over its cuts among at least so many best paths
 _LISTED = 1e-5  # the probability of a user dictionary's word that the model lacks
@@ -56,8 +56,8 @@ class PinyinEvaluation(NamedTuple):
 class _Context(NamedTuple):
     history: History
     state: int
-    seen: Plain
-    indexes: list[Sounds]
+    seen: NormalisedText
+    indexes: list[Pronunciations]
 
 
 class _Proposals(NamedTuple):
@@ -75,16 +75,16 @@ class _Proposals(NamedTuple):
 
 
 class Converter:
-    """A model's sounds, with those of a user dictionary."""
+    """A model's pronunciations, with those of a user dictionary."""
 
-    def __init__(self, reader: Reader, indexes: list[Sounds]) -> None:
-        self._reader, model = reader, reader.model
+    def __init__(self, segmenter: Segmenter, indexes: list[Pronunciations]) -> None:
+        self._segmenter, model = segmenter, segmenter.model
         self._unknown = math.log(
-            max(model.table.probability[1 + UNKNOWN], reader.no_history.scorer.floor)
+            max(model.table.probability[1 + UNKNOWN], segmenter.no_history.scorer.floor)
         )
-        own: dict[str, list[str]] = getattr(reader.entries, "readings", {})
+        own: dict[str, list[str]] = getattr(segmenter.entries, "pronunciations", {})
         codes = {code for one in indexes for code in np.unique(one.codes).tolist()}
-        entries, dictionary = list[lexicon.Entry](), reader.tokenizer.dictionary
+        entries, dictionary = list[lexicon.Entry](), segmenter.tokenizer.dictionary
         self._in_full: dict[str, str] = {}  # the entries that have marks, as 卡尔·马克思 does
         for word in dictionary.whole:
             number, given = model.vocabulary.id_of(word), dictionary.as_given.get(word, word)
@@ -96,11 +96,11 @@ class Converter:
                 self._in_full[solid] = word if solid not in dictionary.tags else solid
             elif weight:
                 entries += lexicon.entries_of([(word, number)], weight)
-        self._own = Sounds.of(entries)
+        self._own = Pronunciations.of(entries)
         self._indexes = [index for index in (*indexes, self._own) if len(index.word)]
         self._syllables = Syllables(codes.union(self._own.codes.tolist()))
-        # It keeps the reader, and the sounds of that one's entries.
-        self.nbytes = 2 * reader.nbytes + self._syllables.nbytes
+        # It keeps the segmenter, and the pronunciations of that one's entries.
+        self.nbytes = 2 * segmenter.nbytes + self._syllables.nbytes
         self._no_context = self._read_context("")
 
     def convert(
@@ -159,12 +159,12 @@ class Converter:
         return list(words.items())[:k]
 
     def _after(self, context: str, traditional: bool) -> tuple[_Context, Style]:
-        reader = self._reader
+        segmenter = self._segmenter
         before = (
             self._read_context(context[-HISTORY:]) if checks.text(context) else self._no_context
         )
         return before, Style(
-            reader, context, before.seen, traditional and reader.tokenizer.simplifies
+            segmenter, context, before.seen, traditional and segmenter.tokenizer.simplifies
         )
 
     def _lattice(self, proposals: _Proposals, before: _Context, k: int) -> Lattice:
@@ -174,19 +174,21 @@ class Converter:
         )
 
     def _read_context(self, context: str) -> _Context:
-        reader = self._reader
-        seen = reader.tokenizer.plain(context)
-        cut = reader.tokenizer.cut(seen)
+        segmenter = self._segmenter
+        seen = segmenter.tokenizer.normalise(context)
+        cut = segmenter.tokenizer.cut(seen)
         first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
-        history = reader.history(cut, 0, stop)
-        state = Prompt(reader, cut, first, stop, len(cut.plain.text), history, False).whole_state
-        novel = zip(history.novel, range(len(reader.model.vocabulary), 1 << 30), strict=False)
+        history = segmenter.history(cut, 0, stop)
+        state = Prompt(
+            segmenter, cut, first, stop, len(cut.normalised.text), history, False
+        ).whole_state
+        novel = zip(history.novel, range(len(segmenter.model.vocabulary), 1 << 30), strict=False)
         names = [(word, number) for word, number in novel if not word.isascii()]
         return _Context(
             history,
             state,
             seen,
-            [*self._indexes, *([Sounds.of(lexicon.entries_of(names))] if names else ())],
+            [*self._indexes, *([Pronunciations.of(lexicon.entries_of(names))] if names else ())],
         )
 
     def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Proposals:
@@ -252,7 +254,7 @@ class Converter:
 
     def _labels(self, text: str) -> list[int]:
         """The words of text that is no pinyin, which are the context of the words after them."""
-        model, cut = self._reader.model, self._reader.cut(text)
+        model, cut = self._segmenter.model, self._segmenter.cut(text)
         gap = [END, START] if model.has_markers else []
         words = zip(model.vocabulary.ids(cut.spans).tolist(), cut.opens[1:].tolist(), strict=True)
         return [label for word, ends in words for label in [word, *gap * ends]] or [START]
@@ -264,7 +266,7 @@ class Converter:
         size = len(run.letters)
         typed = run.typed if len(run.typed.rstrip("12345")) == size or not at else run.letters
         for end in {at + 1, size} if len(typed) >= size else {size}:
-            # Whatever the model gives an unknown word, this must lose to any real reading.
+            # Whatever the model gives an unknown word, this must lose to any real word.
             prior = (
                 _UNSPELT
                 + _LETTER * (end - at)
@@ -349,5 +351,5 @@ def _cases(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
         for clause in _CLAUSE.finditer(line):
             if len(clause[0]) <= limits.PINYIN_CHARACTERS // 7:
                 before = earlier + line[max(clause.start() - HISTORY, 0) : clause.start()]
-                yield " ".join(pronunciation.usual_reading(clause[0])), clause[0], before
+                yield " ".join(pronunciation.usual_pronunciation(clause[0])), clause[0], before
         earlier = f"{earlier}{line}\n"[-HISTORY:]

@@ -1,4 +1,4 @@
-"""Text as units: the smallest stretches that a word can be made of."""
+"""Text as atoms: the smallest runs of characters that a word can be made of."""
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
@@ -8,23 +8,23 @@ import numpy as np
 
 from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Int64s, Ints
 from markovtext.text import boundaries
-from markovtext.text.characters import DIGIT, Plain, plain, simplified, text_of
+from markovtext.text.characters import DIGIT, NormalisedText, normalise, simplified, text_of
 
-_LONGEST_SENTENCE = 1024  # units; a longer one is decoded in parts
+_LONGEST_SENTENCE = 1024  # atoms; a longer one is decoded in parts
 _NO_ENTRIES = np.empty(0, np.int32)
 
 
-class Units(NamedTuple):
-    """For each unit: its characters, and how it stands to its neighbours."""
+class Atoms(NamedTuple):
+    """For each atom: its characters, and how it stands to its neighbours."""
 
     starts: Int64s
     ends: Int64s
     opens: Bools  # it begins a sentence; and one more, for the end
     entry: Int32s = _NO_ENTRIES  # the user dictionary's entry that it is, or -1; or empty
 
-    def part(self, begin: int, end: int) -> "Units":
-        """Some of the units."""
-        return Units(
+    def part(self, begin: int, end: int) -> "Atoms":
+        """Some of the atoms."""
+        return Atoms(
             self.starts[begin:end],
             self.ends[begin:end],
             self.opens[begin : end + 1],
@@ -39,38 +39,38 @@ class Characters(NamedTuple):
     kinds: Int16s
 
 
-def folded(text: Plain) -> Characters:
+def folded(text: NormalisedText) -> Characters:
     """The text's characters, for looking words up."""
     if not text.present & DIGIT:
         return Characters(text.codes, text.kinds)
     return Characters(np.where(text.kinds == DIGIT, np.int32(ord("0")), text.codes), text.kinds)
 
 
-def door(text: str, simplify: bool, lossless: bool = False) -> Plain:
+def normalise_for_tagging(text: str, simplify: bool, lossless: bool = False) -> NormalisedText:
     """The text as a tagger sees it."""
-    seen = plain(text, True, lossless)
+    seen = normalise(text, True, lossless)
     return simplified(seen, variants=True) if simplify else seen
 
 
-def joins(units: Units, unit: int) -> bool:
-    """Whether a word may go on from this unit into the next."""
+def joins(atoms: Atoms, atom: int) -> bool:
+    """Whether a word may go on from this atom into the next."""
     if (
-        unit + 1 == len(units.starts)
-        or units.opens[unit + 1]
-        or units.ends[unit] != units.starts[unit + 1]
+        atom + 1 == len(atoms.starts)
+        or atoms.opens[atom + 1]
+        or atoms.ends[atom] != atoms.starts[atom + 1]
     ):
         return False
-    return not len(units.entry) or bool(units.entry[unit] < 0 and units.entry[unit + 1] < 0)
+    return not len(atoms.entry) or bool(atoms.entry[atom] < 0 and atoms.entry[atom + 1] < 0)
 
 
-def units_between(text: Plain, cuts: Int8s, hints: Int8s | None = None) -> Units:
-    """The units that the cuts leave. `hints` is jieba's cut."""
+def atoms_between(text: NormalisedText, cuts: Int8s, jieba_cuts: Int8s | None = None) -> Atoms:
+    """The atoms that the cuts leave. `jieba_cuts` is jieba's cut."""
     (starts, ends, _), opens = boundaries.words_between(text, cuts)
-    _break_long_sentences(opens, starts, hints)
-    return Units(starts, ends, opens)
+    _break_long_sentences(opens, starts, jieba_cuts)
+    return Atoms(starts, ends, opens)
 
 
-def given_units(last_characters: str, starts: Int64s, ends: Int64s, firsts: list[int]) -> Units:
+def given_atoms(last_characters: str, starts: Int64s, ends: Int64s, firsts: list[int]) -> Atoms:
     """Words that are cut already. Sentences begin at `firsts`, and after their own full stops."""
     opens = np.zeros(len(starts) + 1, np.bool_)
     for begin, end in zip(firsts, [*firsts[1:], len(starts)], strict=False):
@@ -78,17 +78,19 @@ def given_units(last_characters: str, starts: Int64s, ends: Int64s, firsts: list
         for stop in boundaries.sentence_ends(last_characters[begin:end]):
             opens[begin + stop] = True
     _break_long_sentences(opens, starts, None)
-    return Units(starts, ends, opens)
+    return Atoms(starts, ends, opens)
 
 
-def last_characters(text: Plain, ends: Ints) -> str:
+def last_characters(text: NormalisedText, ends: Ints) -> str:
     """One for each word."""
     return text_of(text.codes.take(ends - 1, mode="clip")) if len(text.codes) else " " * len(ends)
 
 
-def sentences_as_units(sentences: Sequence[Sequence[str]], simplify: bool) -> tuple[Plain, Units]:
-    """Lists of words, as one text with a unit for each word."""
-    text = door("\n".join(map("".join, sentences)), simplify)
+def sentences_as_atoms(
+    sentences: Sequence[Sequence[str]], simplify: bool
+) -> tuple[NormalisedText, Atoms]:
+    """Lists of words, as one text with an atom for each word."""
+    text = normalise_for_tagging("\n".join(map("".join, sentences)), simplify)
     firsts = [0, *accumulate(map(len, sentences))]
     widths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64, firsts[-1])
     ends = widths.cumsum()
@@ -99,13 +101,15 @@ def sentences_as_units(sentences: Sequence[Sequence[str]], simplify: bool) -> tu
         starts, ends = (
             text.origin.searchsorted(at).clip(max=len(text.codes)) for at in (starts, ends)
         )
-    return text, given_units(last_characters(text, ends), starts, ends, firsts[:-1])
+    return text, given_atoms(last_characters(text, ends), starts, ends, firsts[:-1])
 
 
-def _break_long_sentences(opens: Bools, starts: Ints, hints: Int8s | None) -> None:
+def _break_long_sentences(opens: Bools, starts: Ints, jieba_cuts: Int8s | None) -> None:
     if len(starts) <= _LONGEST_SENTENCE:
         return
     bounds = np.append(np.flatnonzero(opens[:-1]), len(starts))
     for i in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE):
         for at in range(bounds[i] + _LONGEST_SENTENCE, bounds[i + 1] - 32, _LONGEST_SENTENCE):
-            opens[at + (0 if hints is None else hints[starts[at : at + 32]].argmax())] = True
+            opens[at + (0 if jieba_cuts is None else jieba_cuts[starts[at : at + 32]].argmax())] = (
+                True
+            )

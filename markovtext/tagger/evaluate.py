@@ -76,7 +76,7 @@ def evaluate(
     pairs: Counter[tuple[str, str]] = Counter()
     columns = []
     words, tokens, unknown, entities, raw_entities = (_Matches() for _ in range(5))
-    finds_words = labels.marks_words(tagger.tags) or not labels.marks_stretches(tagger.tags)
+    finds_words = labels.marks_words(tagger.tags) or not labels.marks_chunks(tagger.tags)
     for batch in batches(filter(None, sentences), 1 << 15):
         lists = [[word for word, _ in sentence] for sentence in batch]
         right = [tag for _, tag in chain.from_iterable(batch)]
@@ -88,7 +88,7 @@ def evaluate(
         )
         tags_given, is_known, texts = iter(given), iter(known.tolist()), list(map(joined, lists))
         gold_tags = list(set(right))
-        has_stretches, has_words = labels.marks_stretches(gold_tags), labels.marks_words(gold_tags)
+        has_chunks, has_words = labels.marks_chunks(gold_tags), labels.marks_words(gold_tags)
         for sentence, text, found in zip(batch, texts, tagger.tag_many(texts), strict=True):
             theirs, ours = _placed(sentence), _placed([token[:2] for token in found])
             own = [(word, tag) for (word, _), tag in zip(sentence, tags_given, strict=False)]
@@ -98,7 +98,7 @@ def evaluate(
                 if not seen
             }
             ours = _grouped(ours) if labels.marks_words(tagger.tags) else ours
-            if has_stretches and not has_words:
+            if has_chunks and not has_words:
                 entities.add(set(_grouped(_placed(own))), set(_grouped(theirs)))
                 raw_entities.add(_entities(tagger, text, found), set(_grouped(theirs)))
             elif finds_words:
@@ -139,7 +139,7 @@ def evaluate(
     if (
         gold == [NO_TAG]
         or tagger.tags == [NO_TAG]
-        or labels.marks_stretches(gold) > labels.marks_stretches(tagger.tags)
+        or labels.marks_chunks(gold) > labels.marks_chunks(tagger.tags)
     ):
         untagged: Any = dict.fromkeys([*result._fields[2:6], "word_and_tag_f1", "entity_f1"])
         return result._replace(**untagged, tags=[], confusions=[])
@@ -156,7 +156,7 @@ def _placed(sentence: TaggedSentence) -> Placed:
 
 
 def _grouped(tokens: Placed) -> Placed:
-    found = labels.stretches([tag for _, _, tag in tokens])
+    found = labels.chunks([tag for _, _, tag in tokens])
     return [(tokens[first][0], tokens[stop - 1][1], kind) for first, stop, kind in found]
 
 

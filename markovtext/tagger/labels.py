@@ -1,4 +1,4 @@
-"""Tags that mark stretches of tokens: B-PER I-PER O for entities, and B M E S for words."""
+"""Tags that mark chunks of tokens: B-PER I-PER O for entities, and B M E S for words."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 _LABEL = re.compile(r"([BIMESLU])(?:[-_](.+))?|O", re.IGNORECASE)
 
 
-def marks_stretches(tags: Sequence[str]) -> bool:
+def marks_chunks(tags: Sequence[str]) -> bool:
     """Whether a tag set is of that kind."""
     return all(map(_LABEL.fullmatch, tags)) and any(tag[0] in "Bb" for tag in tags)
 
 
 def marks_words(tags: Sequence[str]) -> bool:
-    """Whether its stretches are words, since no token is outside them all."""
-    return marks_stretches(tags) and "O" not in map(str.upper, tags)
+    """Whether its chunks are words, since no token is outside them all."""
+    return marks_chunks(tags) and "O" not in map(str.upper, tags)
 
 
-def stretches(tags: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+def chunks(tags: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """(first, stop, type) of each, as conlleval and seqeval read them: a label that cannot go on
-    from the one before begins a new stretch."""
+    from the one before begins a new chunk."""
     first, kind = None, ""
     for at, tag in enumerate([*tags, "O"]):
         match = _LABEL.fullmatch(tag)

@@ -11,8 +11,8 @@ from markovtext.tagger.estimation.packing import Emissions, Entries, Transitions
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown.names import NO_NAMES, Names
-from markovtext.tagger.unknown.oov import Guesser
-from markovtext.tagger.unknown.spelling import NewWords
+from markovtext.tagger.unknown.oov import OovModel
+from markovtext.tagger.unknown.spelling import SpellingModel
 from markovtext.text.hashing import Trie
 
 
@@ -23,8 +23,8 @@ class Parameters(NamedTuple):
     entries: Entries
     transitions: Transitions
     emissions: Emissions
-    guesser: Guesser
-    spelling: NewWords
+    guesser: OovModel
+    spelling: SpellingModel
     names: Names
     figures: Trie  # the words with digits, as they were written: which of them count as known
 

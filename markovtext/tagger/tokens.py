@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markovtext.output.sheets import csv_line
 from markovtext.runtime.files import shipped
 from markovtext.text.boundaries import sentence_ends
-from markovtext.text.characters import plain
+from markovtext.text.characters import normalise
 from markovtext.text.script import commonest_variant
 
 FORMATS = ("text", "conllu", "csv")
@@ -186,7 +186,7 @@ class Writer:
 
 
 def _sentences(text: str, tokens: Tokens) -> Iterator[Tokens]:
-    seen = plain(text)
+    seen = normalise(text)
     ends = {int(seen.original(end)) for end in sentence_ends(seen.text)}  # type: ignore[arg-type]
     bounds = [
         i

@@ -18,10 +18,10 @@ from markovtext.tagger.parameters import Parameters, named_arrays
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown import distributional, names
 from markovtext.tagger.unknown.distributional import Knowledge
-from markovtext.tagger.unknown.oov import forms_of, guesses, train_guesser
+from markovtext.tagger.unknown.oov import forms_of, guesses, train_oov
 from markovtext.tagger.unknown.priors import with_priors
-from markovtext.tagger.unknown.spelling import train_new_words
-from markovtext.text.characters import plain, script_of
+from markovtext.tagger.unknown.spelling import train_spelling
+from markovtext.text.characters import normalise, script_of
 from markovtext.text.hashing import number_words, strings_of
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def train(
         np.float32
     )
     uses, sizes = tag_counts.sum(axis=1, dtype=np.int64), lengths(counts.words)
-    text = plain("".join(counts.words))
+    text = normalise("".join(counts.words))
     script = script_of(text.kinds, np.repeat(uses, sizes))
     by_character = script != "other" and bool(uses[sizes > 1].sum() < 0.02 * uses.sum())
 
@@ -73,7 +73,7 @@ def train(
     lexicon = with_priors(lexicon, evidence, tuning)
     bounds = offsets(sizes)
     forms = forms_of(folded(text), bounds[:-1], bounds[1:], lexicon)
-    guesser = train_guesser(
+    guesser = train_oov(
         forms, tag_counts, tuning, (sizes == 2) & (lexicon.listing[: len(sizes)] > 0)
     )
 
@@ -87,7 +87,7 @@ def train(
         lexicon,
         *packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes),
         guesser,
-        train_new_words(counts.words, uses),
+        train_spelling(counts.words, uses),
         names.train_names(counts, listed.of_part(names.PERSON), listed.of_part(names.TRANSCRIBED)),
         number_words(strings_of(counts.figures))[0],
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from markovtext.text import checks
-from markovtext.text.characters import DIGIT, HAN, LETTER, TRADITIONAL, composed, kind_of, plain
+from markovtext.text.characters import DIGIT, HAN, LETTER, TRADITIONAL, composed, kind_of, normalise
 from markovtext.text.script import commonest_variant
 from markovtext.text.wordlist import bytes_for
 
@@ -49,7 +49,7 @@ def _folded(text: str) -> str:
 
 @lru_cache(1 << 14)
 def _folded_character(character: str) -> str:
-    seen = plain(character).text.casefold()
+    seen = normalise(character).text.casefold()
     return commonest_variant(seen) if seen and kind_of(seen[0]) & (HAN | TRADITIONAL) else seen
 
 

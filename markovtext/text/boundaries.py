@@ -1,4 +1,4 @@
-"""Where text may be cut: sentence ends, and the stretches that must stay whole.
+"""Where text may be cut: sentence ends, and the runs of characters that must stay whole.
 
 `cuts` is an int8 array with a value for each character, and one for the end of the text. It says
 what begins there: nothing (0), a WORD or a SENTENCE. White space ends a word in any case.
@@ -12,7 +12,16 @@ import numpy as np
 
 from markovtext.runtime.arrays import Bools, Int8s, Ints
 from markovtext.runtime.kernels import kernel
-from markovtext.text.characters import DIGIT, EMOJI, JOINER, LETTER, MARK, SPACE, Plain, text_of
+from markovtext.text.characters import (
+    DIGIT,
+    EMOJI,
+    JOINER,
+    LETTER,
+    MARK,
+    SPACE,
+    NormalisedText,
+    text_of,
+)
 from markovtext.text.hashing import Strings
 
 WORD, SENTENCE = 1, 2
@@ -70,7 +79,7 @@ def sentence_ends(text: str) -> Iterator[int]:
         yield end
 
 
-def mark_sentences(text: Plain, cuts: Ints) -> None:
+def mark_sentences(text: NormalisedText, cuts: Ints) -> None:
     """Raise to SENTENCE the cuts at which a sentence ends."""
     for end in sentence_ends(text.text):
         cuts[end] = cuts[end] and SENTENCE
@@ -80,7 +89,7 @@ def _may_have_url(text: str) -> bool:
     return "://" in text or "w." in text or "W." in text
 
 
-def addresses(text: Plain) -> list[tuple[int, int]]:
+def addresses(text: NormalisedText) -> list[tuple[int, int]]:
     """The start and end of each URL, e-mail address and long number, such as that of a telephone or
     an identity card. A model must not give them away. Those that overlap count as one."""
     if not text.present & (LETTER | DIGIT):
@@ -103,14 +112,14 @@ def addresses(text: Plain) -> list[tuple[int, int]]:
     return found
 
 
-def without_addresses(text: Plain) -> Plain:
+def without_addresses(text: NormalisedText) -> NormalisedText:
     """The text with spaces in place of its `addresses`."""
     for start, end in (found := addresses(text)):
         text.codes[start:end], text.kinds[start:end] = 32, SPACE
     return text._replace(text=text_of(text.codes)) if found else text
 
 
-def masked(text: Plain) -> Plain:
+def masked(text: NormalisedText) -> NormalisedText:
     """The text with x for each letter of its `addresses` and 0 for each digit, so that a model can
     learn what such words look like and hold none of them."""
     for start, end in (found := addresses(text)):
@@ -130,7 +139,7 @@ def passages(line: str, size: int) -> Iterator[str]:
     yield line[start:]
 
 
-def finest_cuts(text: Plain, level: int = ATOMS) -> Int8s:
+def finest_cuts(text: NormalisedText, level: int = ATOMS) -> Int8s:
     """A cut before every character, except inside what `level` keeps whole."""
     cuts = np.empty(len(text.codes) + 1, np.int8)
     cuts.fill(WORD)
@@ -138,7 +147,7 @@ def finest_cuts(text: Plain, level: int = ATOMS) -> Int8s:
     return cuts
 
 
-def keep_whole(text: Plain, cuts: Ints, level: int) -> None:
+def keep_whole(text: NormalisedText, cuts: Ints, level: int) -> None:
     """Take out the cuts that fall inside what `level` keeps whole."""
     if text.present & (MARK | JOINER | EMOJI | LETTER | DIGIT * (level == ATOMS)):
         _glue(text.codes, text.kinds, level, cuts)
@@ -153,7 +162,7 @@ def keep_whole(text: Plain, cuts: Ints, level: int) -> None:
                 cuts[match.start() + 1 : match.end()] = 0
 
 
-def words_between(text: Plain, cuts: Ints) -> tuple[Strings, Bools]:
+def words_between(text: NormalisedText, cuts: Ints) -> tuple[Strings, Bools]:
     """The words that the cuts and the white space leave, and which of them open a sentence.
 
     The flags have one more at the end, for a word that would come next.

@@ -39,7 +39,7 @@ LINE_ENDS = "\n\r\u2028\u2029"
 _MIDDLE_DOT, _FULL_STOP = ord("·"), ord(".")
 
 
-class Plain(NamedTuple):
+class NormalisedText(NamedTuple):
     """Text as a model sees it. All white space is " " or "\\n", and nothing is invisible."""
 
     text: str
@@ -68,7 +68,9 @@ def pieces(text: str, starts: Ints, ends: Ints) -> list[str]:
     return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-def plain(text: str, fold: bool = True, lossless: bool = False, solid: str = "") -> Plain:
+def normalise(
+    text: str, fold: bool = True, lossless: bool = False, solid: str = ""
+) -> NormalisedText:
     """Drop what is invisible, and change other characters one for one, so that offsets hold.
 
     With `lossless`, invisible characters that no word is there to take stay, as a symbol.
@@ -81,7 +83,7 @@ def plain(text: str, fold: bool = True, lossless: bool = False, solid: str = "")
     for code in map(ord, solid):
         codes[source == code], kinds[source == code] = code, PUNCTUATION
     if not present & (INVISIBLE | JOINER):
-        return Plain(text_of(codes), codes, kinds, present, None)
+        return NormalisedText(text_of(codes), codes, kinds, present, None)
     # A joiner means something only inside an emoji or a script such as Persian.
     joins = np.append(False, (kinds[:-1] & (EMOJI | MARK | LETTER) > 0) & (codes[:-1] > 0x5FF))
     kept = (kinds != INVISIBLE) & ((kinds != JOINER) | joins)
@@ -93,7 +95,9 @@ def plain(text: str, fold: bool = True, lossless: bool = False, solid: str = "")
     origin = np.flatnonzero(np.append(kept, True))
     before = np.append(0, origin[:-1] + 1)
     codes, kinds = codes[kept], kinds[kept]
-    return Plain(text_of(codes), codes, kinds, present, np.where(space[before], before, origin))
+    return NormalisedText(
+        text_of(codes), codes, kinds, present, np.where(space[before], before, origin)
+    )
 
 
 def is_traditional(kinds: Int16s) -> bool:
@@ -101,7 +105,7 @@ def is_traditional(kinds: Int16s) -> bool:
     return bool(np.count_nonzero(kinds == TRADITIONAL) > np.count_nonzero(kinds == SIMPLIFIED))
 
 
-def simplified(text: Plain, variants: bool = False) -> Plain:
+def simplified(text: NormalisedText, variants: bool = False) -> NormalisedText:
     """The text with each traditional line converted. With `variants`, a traditional character in
     any other line is converted too, as 崑 in 崑山的效果显著, and nothing around it."""
     if not text.present & TRADITIONAL:
@@ -112,7 +116,7 @@ def simplified(text: Plain, variants: bool = False) -> Plain:
         part = slice(breaks[line - 1] + 1, breaks[line])
         changing = is_traditional(text.kinds[part]) | (variants & (text.kinds[part] == TRADITIONAL))
         np.copyto(codes[part], code_points(script.simplified(text.text[part])), where=changing)
-    converted = plain(text_of(codes), fold=False)
+    converted = normalise(text_of(codes), fold=False)
     return converted._replace(origin=text.origin)
 
 

@@ -9,7 +9,14 @@ from markovtext.runtime.arrays import Ints
 from markovtext.runtime.kernels import kernel
 from markovtext.text import checks
 from markovtext.text.boundaries import WORD, finest_cuts
-from markovtext.text.characters import PUNCTUATION, SPACE, Plain, composed, plain, simplified
+from markovtext.text.characters import (
+    PUNCTUATION,
+    SPACE,
+    NormalisedText,
+    composed,
+    normalise,
+    simplified,
+)
 from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
 from markovtext.text.wordlist import bytes_for
 
@@ -35,7 +42,7 @@ class UserDictionary:
     def __init__(self, entries: Entries = (), fold: bool = True, simplify: bool = False) -> None:
         given = entries_of(entries)
         lines = "\n".join(" ".join(composed(checks.text(word)).split()) for word in given)
-        seen = plain(lines, fold)
+        seen = normalise(lines, fold)
         words = (simplified(seen) if simplify else seen).text.split("\n") if given else []
         tags = dict(zip(map(str.strip, words), given.values(), strict=True))
         self.tags = {word: tags[word] for word in sorted(tags) if word}
@@ -55,7 +62,10 @@ class UserDictionary:
         return number_words(strings_of(self.words))[0]
 
     def matches(
-        self, text: Plain, usual_words: Callable[[], Strings], is_known: Callable[[str], object]
+        self,
+        text: NormalisedText,
+        usual_words: Callable[[], Strings],
+        is_known: Callable[[str], object],
     ) -> Iterator[tuple[int, int, int]]:
         """(start, end, entry) of each use, leftmost and longest first.
 
@@ -99,7 +109,7 @@ class UserDictionary:
         return [(start, middle), (middle, end)]
 
 
-def impose(text: Plain, cuts: Ints, start: int, end: int) -> None:
+def impose(text: NormalisedText, cuts: Ints, start: int, end: int) -> None:
     """Make `text[start:end]` one word, spaces and all."""
     cuts[start], cuts[end] = max(cuts[start], WORD), max(cuts[end], WORD)
     cuts[start + 1 : end] = 0

@@ -21,7 +21,7 @@ _HALF = 0xFFFFFFFF
 
 
 class Strings(NamedTuple):
-    """Words, as stretches of an array of code points."""
+    """Words, as slices of an array of code points."""
 
     starts: Int64s
     ends: Int64s

@@ -10,7 +10,7 @@ from itertools import islice, product
 
 from markovtext.text import script
 
-_UNATTESTED = 1e-5  # the share of a reading that no phrase has, as tí for 是
+_UNATTESTED = 1e-5  # the share of a pronunciation that no phrase has, as tí for 是
 _ATTESTED = 0.03  # the least of one that some do
 TONE_MARKS = {"\u0304": 1, "\u0301": 2, "\u030c": 3, "\u0300": 4}
 
@@ -22,8 +22,8 @@ def split_tone(marked: str) -> tuple[str, int]:
     return "".join(filter(str.isascii, parts)), max(TONE_MARKS.get(c, 0) for c in parts)
 
 
-def ways_to_read(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
-    """The syllables of each reading of a word, and the log of its share. None unless all Han."""
+def pronunciations_of(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
+    """Each pronunciation of a word, and the log of its share. There is none unless all is Han."""
     from pypinyin import Style, lazy_pinyin
     from pypinyin.constants import PHRASES_DICT
 
@@ -61,7 +61,7 @@ def spelling(word: str, code: str) -> list[str] | None:
     return ways.get(len(letters))
 
 
-def usual_reading(text: str) -> list[str]:
+def usual_pronunciation(text: str) -> list[str]:
     """A syllable for each character of Chinese text."""
     from pypinyin import lazy_pinyin
 
@@ -97,7 +97,7 @@ def _listed(character: str) -> list[tuple[str, int]]:
 
 @lru_cache(1 << 14)
 def _shares(character: str) -> dict[str, float]:
-    """The commonest reading first, and the others by how many phrases have them."""
+    """The commonest pronunciation first, and the others by how many phrases have them."""
     uses, listed = _uses_in_phrases().get(character, Counter()), _listed(character)
     shares = {
         s: max(uses[s] / uses.total(), _ATTESTED) if uses[s] else _UNATTESTED for s, _ in listed

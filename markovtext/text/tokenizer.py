@@ -12,11 +12,11 @@ from markovtext.text import boundaries, checks, script
 from markovtext.text.characters import (
     CHINESE,
     TRADITIONAL,
-    Plain,
+    NormalisedText,
     code_points,
     composed,
+    normalise,
     pieces,
-    plain,
     simplified,
     text_of,
 )
@@ -34,14 +34,14 @@ Text = str | Sequence[str]
 class Cut(NamedTuple):
     """A tokenized text."""
 
-    plain: Plain
+    normalised: NormalisedText
     spans: Strings
     opens: Bools  # for each word, and then for one that would come next: does it begin a sentence?
     entries: Sequence[int] = ()  # where the uses of the user dictionary's entries start
 
     def words(self, which: Ints | slice = slice(None)) -> list[str]:
         """The words, or some of them, as strings."""
-        return pieces(self.plain.text, self.spans.starts[which], self.spans.ends[which])
+        return pieces(self.normalised.text, self.spans.starts[which], self.spans.ends[which])
 
 
 class Tokenizer:
@@ -57,16 +57,16 @@ class Tokenizer:
         self.simplifies, self._solid = simplify, solid
         self.dictionary = UserDictionary(user_dict, self.folds, simplify)
 
-    def plain(self, raw: str) -> Plain:
-        """The door: the text in the user's script, with all else as a model sees it."""
-        text = plain(checks.text(raw), self.folds, False, self._solid)
+    def normalise(self, raw: str) -> NormalisedText:
+        """The text in the user's script, with all else as a model sees it."""
+        text = normalise(checks.text(raw), self.folds, False, self._solid)
         if not unicodedata.is_normalized("NFC", text.text):
-            text = plain(composed(text.text), self.folds, False, self._solid)
+            text = normalise(composed(text.text), self.folds, False, self._solid)
         return text
 
-    def anonymous(self, raw: str) -> Plain:
-        """`plain`, without what training must forget. Elsewhere each address is one word."""
-        text = self.plain(raw)
+    def anonymous(self, raw: str) -> NormalisedText:
+        """`normalise`, without what training must forget. Elsewhere each address is one word."""
+        text = self.normalise(raw)
         return boundaries.without_addresses(text) if self.folds else text
 
     def line(self, text: Text) -> str:
@@ -75,9 +75,9 @@ class Tokenizer:
             return text
         return joined(text) if self.folds else " ".join(text)
 
-    def cut(self, raw: str | Plain, has_addresses: bool = True) -> Cut:
+    def cut(self, raw: str | NormalisedText, has_addresses: bool = True) -> Cut:
         """Find the words and the sentences. An `anonymous` text need not be searched again."""
-        text = raw if isinstance(raw, Plain) else self.plain(raw)
+        text = raw if isinstance(raw, NormalisedText) else self.normalise(raw)
         text = simplified(text) if self.simplifies else text
         if self.name == "space":
             cuts = np.zeros(len(text.codes) + 1, np.int8)
@@ -94,7 +94,7 @@ class Tokenizer:
         entries = list(self._apply_dictionary(text, cuts)) if self.dictionary.words else ()
         return Cut(text, *boundaries.words_between(text, cuts), entries)
 
-    def _apply_dictionary(self, text: Plain, cuts: Ints) -> Iterator[int]:
+    def _apply_dictionary(self, text: NormalisedText, cuts: Ints) -> Iterator[int]:
         jieba = engine("jieba-py" if self.name == "jieba-py" else "jieba")
 
         def usual_words() -> Strings:
@@ -107,7 +107,7 @@ class Tokenizer:
                 yield first
 
 
-def _for_jieba(text: Plain) -> str:
+def _for_jieba(text: NormalisedText) -> str:
     """jieba's dictionary is in simplified script. Characters are changed one by one, so that
     the cut of a sentence does not depend on the text around it."""
     if not text.present & TRADITIONAL:

@@ -10,7 +10,7 @@ class WordList(dict[str, str | None]):
 
     def __init__(self, *entries: Any) -> None:
         super().__init__(*entries)
-        self.readings: dict[str, list[str]] = {}
+        self.pronunciations: dict[str, list[str]] = {}
         """The pinyin, or the codes of another input method, that entries came with."""
         self.stamp = object()
         """Replaced at each change, so that an unchanged list is known without a look at it."""

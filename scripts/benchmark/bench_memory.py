@@ -14,7 +14,7 @@ from bench_data import Data, raw
 from bench_tools import MARKOVTEXT, heading, megabytes, row
 
 from markovtext import HMM, InputError, NgramModel, Tagger, collocations
-from markovtext.text.pronunciation import usual_reading
+from markovtext.text.pronunciation import usual_pronunciation
 from markovtext.text.script import traditional
 
 _CALLS, _ROUNDS = 2000, 3
@@ -44,7 +44,7 @@ def requests(texts: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
         asked = {"text": text(), "n": k, "temperature": draw.uniform(0.3, 2), "block": words()}
         yield "generate", asked | {"top_k": draw.choice([None, k])}
         yield "score", {"text": text()} | some("trace")
-        asked = {"text": "".join(usual_reading(text()[:20])), "k": k, "context": text()}
+        asked = {"text": "".join(usual_pronunciation(text()[:20])), "k": k, "context": text()}
         yield "pinyin", asked | draw.choice([lists, {}]) | some("fuzzy", "traditional")
         asked = {"text": text(), "n_best": draw.choice([None, 3]), "user_dict": words()}
         yield "tag", asked | some("confidence", "universal", "jieba_words")
@@ -90,13 +90,13 @@ def memory(data: Data) -> None:
     heading("Memory over mixed calls", "door", "model", "after 500", *marks, "refused")
     texts = raw(data.dev)
 
-    def measure(door: str, name: str, ask: Callable[..., bool], pid: int) -> None:
+    def measure(normalise_for_tagging: str, name: str, ask: Callable[..., bool], pid: int) -> None:
         sizes, answered = [], Counter()
         for done, request in zip(range(1, _ROUNDS * _CALLS + 1), requests(texts), strict=False):
             answered[ask(*request)] += 1
             if done == 500 or done % _CALLS == 0:
                 sizes.append(f"{megabytes(pid):,} MB")
-        row(door, f"`{name}`", *sizes, answered[False])
+        row(normalise_for_tagging, f"`{name}`", *sizes, answered[False])
 
     for name in "builtin", "general":
         measure("Python", name, _in_python(name, texts), os.getpid())

@@ -11,7 +11,7 @@ from bench_data import Data, Tagged, raw
 from bench_tools import call, heading, race, row, shown
 
 from markovtext import Tagger, read_tagged
-from markovtext.tagger.labels import stretches
+from markovtext.tagger.labels import chunks
 
 _FITTING = {
     "noun": {"n", "nz", "vn", "j"},
@@ -41,7 +41,7 @@ def entity_f1(tagger: Tagger, sentences: Tagged) -> dict[str, float]:
     tally: Counter[tuple[str, str]] = Counter()
     for sentence, text in zip(sentences, raw(sentences), strict=True):
         at = [0, *accumulate(len(word) for word, _ in sentence)]
-        right = {(kind, at[a], at[b]) for a, b, kind in stretches([tag for _, tag in sentence])}
+        right = {(kind, at[a], at[b]) for a, b, kind in chunks([tag for _, tag in sentence])}
         ours = {one[1:] for one in tagger.entities(text)}
         for name, found in ("right", right), ("ours", ours), ("both", right & ours):
             tally.update((name, kind) for one in found for kind in (one[0], "all"))

@@ -122,23 +122,23 @@ def test_a_count_is_of_what_follows_the_text(news):
 def test_running_text_is_summed_over_all_its_readings(pair, k):
     model, oracle = pair
 
-    def readings(text):
+    def pronunciations(text):
         return (
             [
                 [w, *rest]
                 for w in oracle.words
                 if text.startswith(w)
-                for rest in readings(text[len(w) :])
+                for rest in pronunciations(text[len(w) :])
             ]
             if text
             else [[]]
         )
 
     for text in "中国人民", "人民主中", "民主中国人":
-        scores, total = Counter(), sum(map(oracle.prefix, readings(text)))
+        scores, total = Counter(), sum(map(oracle.prefix, pronunciations(text)))
         for at, word in product(range(len(text) + 1), oracle.words):
             if word.startswith(text[at:]) and word != text[at:]:
-                chance = sum(oracle.prefix([*words, word]) for words in readings(text[:at]))
+                chance = sum(oracle.prefix([*words, word]) for words in pronunciations(text[:at]))
                 scores[word[len(text) - at :]] += chance
                 total += chance * (at < len(text))
         found = [(s.append, s.probability) for s in model.suggest(text, k)]

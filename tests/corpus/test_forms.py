@@ -58,8 +58,8 @@ def written(folder, name, content):
     return folder / name
 
 
-def model_of(path, **reading):
-    return saved(NgramModel.train(read_texts(path, **reading)))
+def model_of(path, **loading):
+    return saved(NgramModel.train(read_texts(path, **loading)))
 
 
 ROWS = [list(RECORDS[0]), *(list(record.values()) for record in RECORDS)]

@@ -15,7 +15,7 @@ TABLE = (
 def test_a_table_with_or_without_its_header(file, header):
     entries = read_dictionary(file("a.txt", header + TABLE))
     assert entries == dict.fromkeys(["你", "啊", "U盘", "行", "卡尔·马克思", "你好", "邮箱", "工"])
-    assert entries.readings["行"] == ["xing", "hang"]
+    assert entries.pronunciations["行"] == ["xing", "hang"]
 
 
 def test_a_code_may_keep_the_capitals_and_digits_of_its_word(news, file):
@@ -87,7 +87,7 @@ def test_the_tables_that_it_imports_are_read(file):
 def test_the_lines_of_other_input_methods(news, file, line):
     assert (entries := read_dictionary(file("a.txt", line))) == {"芒柚酪": None}
     assert news.pinyin("mangyoulao", user_dict=entries)[0].text == "芒柚酪"
-    assert list(entries.readings) == ["芒柚酪"]
+    assert list(entries.pronunciations) == ["芒柚酪"]
 
 
 @pytest.mark.parametrize("line", ["a 啊 嗄 腌 吖", "ai\t爱\t哀", "an 安按暗"])

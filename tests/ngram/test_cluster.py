@@ -6,6 +6,7 @@ from distributed import Client, LocalCluster
 from samples import random_corpus, saved
 
 from markovtext import InputError, NgramModel
+from markovtext.ngram import counting
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def cluster():
 
 
 def test_a_cluster_that_loses_a_worker_midway_gives_the_same_bytes(cluster, monkeypatch):
-    monkeypatch.setattr(training, "CHUNK", 500)
+    monkeypatch.setattr(counting, "CHUNK", 500)
     lines = random_corpus(1, ["经济", "发展", "很快", "青川", "县", "。"], 3000)
     with Client(cluster, set_as_default=False) as client:
         workers = client.run(os.getpid)
@@ -38,7 +39,7 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_same_bytes(cluster, monk
 
 
 def test_a_scheduler_that_dies_gets_one_error(cluster, monkeypatch):
-    monkeypatch.setattr(training, "CHUNK", 500)
+    monkeypatch.setattr(counting, "CHUNK", 500)
     with pytest.raises(InputError, match=r"the cluster at .* failed"):
         NgramModel.train(
             random_corpus(1, sentences=9000),

@@ -8,6 +8,7 @@ from samples import NEWS, random_corpus, saved, sums_by_context
 
 from markovtext import InputError, ModelError, NgramModel
 from markovtext.associate import scoring
+from markovtext.ngram import counting
 from markovtext.ngram.methods import SMOOTHINGS
 from markovtext.ngram.vocabulary import UNKNOWN
 
@@ -22,7 +23,9 @@ from markovtext.ngram.vocabulary import UNKNOWN
 def test_counts_and_perplexity_are_those_of_kenlm(people_daily, order, ngrams, perplexity, known):
     train, dev = ([[word for word, _ in sentence] for sentence in part] for part in people_daily)
     model = NgramModel.train(train, order, "space")
-    stream, chances, _ = scoring.read(model.parts, model._reader.cut("\n".join(map(" ".join, dev))))
+    stream, chances, _ = scoring.read(
+        model.parts, model._segmenter.cut("\n".join(map(" ".join, dev)))
+    )
     log10 = np.log10(chances)
     assert model.info()["ngrams"] == ngrams
     assert 10 ** (-log10.sum() / 110_111) == pytest.approx(perplexity, rel=1e-5)
@@ -86,7 +89,7 @@ def test_chunking_merging_and_growing_give_the_very_same_model(order, monkeypatc
     halves = [NgramModel.train(part, order) for part in (NEWS[4:], NEWS[:4])]
     assert saved(NgramModel.merge(halves)) == whole
     assert saved(NgramModel.train(NEWS[:4], base=halves[0])) == whole
-    monkeypatch.setattr(training, "CHUNK", 16)
+    monkeypatch.setattr(counting, "CHUNK", 16)
     assert saved(NgramModel.train(NEWS, order)) == whole
     assert saved(NgramModel.train("".join(NEWS), order)) == whole
 

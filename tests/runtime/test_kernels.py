@@ -73,7 +73,7 @@ def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
         (features, "_MASK", 7),
         (features, "_lower", features._extended),
         (features, "CHINESE", 1),
-        (choices, "Chooser", Search),
+        (tag_candidates, "Chooser", Search),
     ]:
         function = tag_candidates._choose.function
         monkeypatch.setitem(

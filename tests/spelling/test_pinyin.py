@@ -34,20 +34,20 @@ def test_the_k_best_equal_enumeration(order, typed):
     lines = random_corpus(order, list(SOUNDS), 400)
     model, oracle = NgramModel.train(lines, order, "space"), KneserNey(lines, order)
 
-    def readings(rest):
+    def pronunciations(rest):
         return (
             [
                 [w, *more]
                 for w, s in SOUNDS.items()
                 if rest.startswith(s + " ")
-                for more in readings(rest[len(s) + 1 :])
+                for more in pronunciations(rest[len(s) + 1 :])
             ]
             if rest
             else [[]]
         )
 
     scores = Counter()
-    for words in readings(typed + " "):
+    for words in pronunciations(typed + " "):
         scores["".join(words)] += oracle.prefix(words)
     found = model.pinyin(typed, 6)[: len(scores)]
     assert [scores[one.text] for one in found] == pytest.approx(
@@ -111,7 +111,9 @@ def test_fuzzy_sounds_are_allowed_at_a_cost(news):
 def test_every_syllable_gives_a_character_even_in_a_model_that_has_none():
     model = NgramModel.train(["a b"])
     listed = {
-        split_tone(one)[0] for readings in PINYIN_DICT.values() for one in readings.split(",")
+        split_tone(one)[0]
+        for pronunciations in PINYIN_DICT.values()
+        for one in pronunciations.split(",")
     }
     assert [one for one in listed if set(one) & set("aeiouv") and best(model, one).isascii()] == []
 

@@ -68,9 +68,7 @@ def test_stretches_are_read_as_seqeval_reads_them():
     draw = random.Random(1)
     for _ in range(300):
         tags = draw.choices(["O", "B-A", "I-A", "E-A", "S-A", "B-Z", "I-Z"], k=6)
-        assert list(labels.stretches(tags)) == [
-            (a, b + 1, kind) for kind, a, b in get_entities(tags)
-        ]
+        assert list(labels.chunks(tags)) == [(a, b + 1, kind) for kind, a, b in get_entities(tags)]
 
 
 def test_a_tagger_of_labels_gives_its_own_entities_and_seqevals_f1():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from markovtext.corpus import builtin
 from markovtext.runtime.arrays import group
-from markovtext.text.characters import plain
+from markovtext.text.characters import normalise
 from markovtext.text.engines import engine
 from markovtext.text.hashing import look_up, number_words, strings_of
 from markovtext.text.sorting import distinct_sorted
@@ -57,7 +57,7 @@ def test_dictionary_entries_stay_whole_unless_short_ones_would_tear_a_word(name)
 
 @pytest.mark.large
 def test_both_jieba_engines_cut_the_built_in_corpus_alike_outside_ascii():
-    lines = plain("\n".join(builtin.texts())).text.split("\n")
+    lines = normalise("\n".join(builtin.texts())).text.split("\n")
     different = [
         line for line in lines if engine("jieba").cut(line) != engine("jieba-py").cut(line)
     ]

@@ -1,4 +1,4 @@
-"""Tagging a batch of text: units → proposed words → spans with tags → lattice → Viterbi."""
+"""Tagging a batch of text: atoms → proposed words → spans with tags → lattice → Viterbi."""
 
 import math
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ from markovtext.lattice import NO_SPAN, Beam, Lattice, Spans
 from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int16s, Int32s, Int64s, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import (
-    Units,
-    door,
+    Atoms,
+    atoms_between,
     folded,
-    given_units,
+    given_atoms,
     last_characters,
-    sentences_as_units,
-    units_between,
+    normalise_for_tagging,
+    sentences_as_atoms,
 )
 from markovtext.tagger.decoding import tag_candidates, word_candidates
 from markovtext.tagger.estimation import packing
@@ -27,32 +27,32 @@ from markovtext.tagger.parameters import Parameters
 from markovtext.tagger.tuning import Search, Tuning
 from markovtext.tagger.unknown.names import PERSON
 from markovtext.text import boundaries
-from markovtext.text.characters import DIGIT, Plain
+from markovtext.text.characters import DIGIT, NormalisedText
 from markovtext.text.dictionary import NEVER_WHOLE, UserDictionary, impose
 from markovtext.text.engines import engine
 from markovtext.text.hashing import Strings, look_up, strings_of
 
-_PART = 2000  # units in one lattice, which then fits the processor's cache
+_PART = 2000  # atoms in one lattice, which then fits the processor's cache
 _UNSURE = np.empty(0)
 
 
 class Decoded(NamedTuple):
     """Tagged words."""
 
-    rows: Int64s  # (3, words) the start and the end in a `Plain` text; the index in `Decoder.names`
+    rows: Int64s  # (3, words) the start and the end; the index in `Decoder.names`
     confidence: Float64s  # empty unless asked for
 
 
 class Job(NamedTuple):
     """A text that is ready to decode."""
 
-    text: Plain
-    units: Units
-    hints: Int8s | None  # jieba's cut, where the words are still to be found
+    text: NormalisedText
+    atoms: Atoms
+    jieba_cuts: Int8s | None  # jieba's cut, where the words are still to be found
 
 
 class _Part(NamedTuple):
-    units: Units
+    atoms: Atoms
     spans: Spans
     position: Int32s
     lattice: Lattice
@@ -95,34 +95,34 @@ class Decoder:
 
     def raw(self, raw: str, jieba_words: bool = False) -> Job:
         """Running text, whose words are to be found or taken from jieba."""
-        text, hints = door(raw, self.simplifies, lossless=True), None
+        text, jieba_cuts = normalise_for_tagging(raw, self.simplifies, lossless=True), None
         if jieba_words:
             cuts = engine().cuts(text.text)
             boundaries.keep_whole(text, cuts, boundaries.ALPHABETS)
         elif self._by_character:
             cuts = boundaries.finest_cuts(text, boundaries.GRAPHEMES)
         else:
-            cuts, hints = boundaries.finest_cuts(text), engine().cuts(text.text)
+            cuts, jieba_cuts = boundaries.finest_cuts(text), engine().cuts(text.text)
         boundaries.mark_sentences(text, cuts)
-        job = Job(text, units_between(text, cuts, hints), hints)
+        job = Job(text, atoms_between(text, cuts, jieba_cuts), jieba_cuts)
         return self._with_entries(job, cuts) if self._dictionary.words else job
 
     def spaced(self, raw: str) -> Job:
         """Text with white space between its words."""
-        text = door(raw, self.simplifies, lossless=True)
+        text = normalise_for_tagging(raw, self.simplifies, lossless=True)
         (starts, ends, _), opens = boundaries.words_between(
             text, np.zeros(len(text.codes) + 1, np.int8)
         )
         return self._given(
             text,
-            given_units(
+            given_atoms(
                 last_characters(text, ends), starts, ends, np.flatnonzero(opens[:-1]).tolist()
             ),
         )
 
     def listed(self, sentences: Any) -> Job:
         """Lists of words."""
-        return self._given(*sentences_as_units(sentences, self.simplifies))
+        return self._given(*sentences_as_atoms(sentences, self.simplifies))
 
     def best(self, job: Job, confidence: bool = False) -> Decoded:
         """The best words and tags."""
@@ -142,7 +142,7 @@ class Decoder:
     def n_best(self, job: Job, n: int, confidence: bool) -> list[tuple[Decoded, float]]:
         """The n best taggings of the whole text, each with its probability."""
         for part in self._parts(
-            job, len(job.units.starts), self._beam._replace(margin=2 * self._beam.margin)
+            job, len(job.atoms.starts), self._beam._replace(margin=2 * self._beam.margin)
         ):
             sureness, total = self._posteriors(part)
             return [
@@ -155,10 +155,10 @@ class Decoder:
         return [(self.best(job), 1.0)]
 
     def known(self, job: Job) -> Bools:
-        """For each unit, whether the training corpus has it as a word."""
+        """For each atom, whether the training corpus has it as a word."""
         lexicon, words = (
             self._model.lexicon,
-            Strings(job.units.starts, job.units.ends, job.text.codes),
+            Strings(job.atoms.starts, job.atoms.ends, job.text.codes),
         )
         numbers, digits = look_up(lexicon.trie, words), offsets(job.text.kinds == DIGIT)
         return np.where(
@@ -167,15 +167,15 @@ class Decoder:
             (numbers >= 0) & (numbers < len(lexicon.main_tag)),
         )
 
-    def _given(self, text: Plain, units: Units) -> Job:
+    def _given(self, text: NormalisedText, atoms: Atoms) -> Job:
         if self._dictionary.words:
-            units = units._replace(
-                entry=look_up(self._dictionary.trie, Strings(units.starts, units.ends, text.codes))
+            atoms = atoms._replace(
+                entry=look_up(self._dictionary.trie, Strings(atoms.starts, atoms.ends, text.codes))
             )
-        return Job(text, units, None)
+        return Job(text, atoms, None)
 
     def _with_entries(self, job: Job, cuts: Int8s) -> Job:
-        """The job, with each use of the dictionary as one unit."""
+        """The job, with each use of the dictionary as one atom."""
         text, dictionary, wholes = job.text, self._dictionary, []
 
         def usual_words() -> Strings:
@@ -195,29 +195,31 @@ class Decoder:
             for a, b in dictionary.parts(entry, start, end, is_known):
                 impose(text, cuts, a, b)
                 wholes.append((a, entry))
-        units = units_between(text, cuts, job.hints)
-        entries = np.full(len(units.starts), -1, np.int32)
-        entries[units.starts.searchsorted([start for start, _ in wholes])] = [
+        atoms = atoms_between(text, cuts, job.jieba_cuts)
+        entries = np.full(len(atoms.starts), -1, np.int32)
+        entries[atoms.starts.searchsorted([start for start, _ in wholes])] = [
             entry for _, entry in wholes
         ]
-        return Job(text, units._replace(entry=entries), job.hints)
+        return Job(text, atoms._replace(entry=entries), job.jieba_cuts)
 
     def _parts(self, job: Job, size: int, beam: Beam) -> Iterator[_Part]:
-        """A lattice for each run of whole sentences of about `size` units."""
-        text, whole = folded(job.text), len(job.units.starts)
-        parts = [job.units] if whole else []
+        """A lattice for each run of whole sentences of about `size` atoms."""
+        text, whole = folded(job.text), len(job.atoms.starts)
+        parts = [job.atoms] if whole else []
         if whole > size:
-            firsts = np.flatnonzero(job.units.opens[:-1])
+            firsts = np.flatnonzero(job.atoms.opens[:-1])
             bounds = firsts[np.diff(firsts // size, prepend=-1) > 0].tolist()
-            parts = [job.units.part(begin, end) for begin, end in pairwise([*bounds, whole])]
-        for units in parts:
-            if job.hints is None:
-                words = word_candidates.each_unit(text, units, self._model.lexicon)
+            parts = [job.atoms.part(begin, end) for begin, end in pairwise([*bounds, whole])]
+        for atoms in parts:
+            if job.jieba_cuts is None:
+                words = word_candidates.each_atom(text, atoms, self._model.lexicon)
             else:
-                words = word_candidates.propose(text, units, job.hints, self._proposer)
-            spans, position = tag_candidates.spans_of(text, units, job.hints, words, self._chooser)
+                words = word_candidates.propose(text, atoms, job.jieba_cuts, self._proposer)
+            spans, position = tag_candidates.spans_of(
+                text, atoms, job.jieba_cuts, words, self._chooser
+            )
             yield _Part(
-                units,
+                atoms,
                 spans,
                 position,
                 packing.build(spans, position.item(-1), self._scorer, self._start, beam),
@@ -238,7 +240,7 @@ class Decoder:
             chosen,
             part.spans,
             part.position,
-            part.units,
+            part.atoms,
             self._model.entries.tag,
             self._entry_tags,
             rows,
@@ -251,24 +253,24 @@ def _words_along(
     chosen: Int32s,
     spans: Spans,
     position: Int32s,
-    units: Units,
+    atoms: Atoms,
     tags: Int16s,
     listed: Int64s,
     out: Int64s,
 ) -> int:
     """Write the start, end, tag and span of each word of a path, and count them."""
-    count = unit = 0
+    count = atom = 0
     for i in range(len(chosen) - 1):
         span = chosen[i]
-        if position[unit] == spans.start[span]:  # and so it is no gap between sentences
-            stop, tag = unit + spans.end[span] - spans.start[span], tag_of(tags, spans.label[span])
-            if len(units.entry) and units.entry[unit] >= 0 and listed[units.entry[unit]] >= 0:
-                tag = listed[units.entry[unit]]
+        if position[atom] == spans.start[span]:  # and so it is no gap between sentences
+            stop, tag = atom + spans.end[span] - spans.start[span], tag_of(tags, spans.label[span])
+            if len(atoms.entry) and atoms.entry[atom] >= 0 and listed[atoms.entry[atom]] >= 0:
+                tag = listed[atoms.entry[atom]]
             out[0, count], out[1, count], out[2, count], out[3, count] = (
-                units.starts[unit],
-                units.ends[stop - 1],
+                atoms.starts[atom],
+                atoms.ends[stop - 1],
                 tag,
                 span,
             )
-            count, unit = count + 1, stop
+            count, atom = count + 1, stop
     return count

@@ -1,6 +1,6 @@
 """The tagger's proposer for the lattice: a span for each word with each tag that is worth trying.
 
-A position is a unit's number plus the number of sentences before it, which leaves room for a span
+A position is an atom's number plus the number of sentences before it, which leaves room for a span
 between two sentences.
 """
 
@@ -13,14 +13,14 @@ from markovtext import lattice
 from markovtext.lattice import Spans, put
 from markovtext.runtime.arrays import Float32s, Int8s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
-from markovtext.tagger.atoms import Characters, Units
+from markovtext.tagger.atoms import Atoms, Characters
 from markovtext.tagger.decoding.word_candidates import Words, name_at
 from markovtext.tagger.estimation.packing import Entries, label_of
 from markovtext.tagger.lexicon import FOR_CLOCK, FOR_EMOJI, Lexicon
 from markovtext.tagger.tuning import Search
 from markovtext.tagger.unknown.features import MOST_FEATURES, shape_of
 from markovtext.tagger.unknown.names import Names
-from markovtext.tagger.unknown.oov import Guesser, guess
+from markovtext.tagger.unknown.oov import OovModel, guess
 from markovtext.text.characters import CHINESE, DIGIT, EMOJI
 from markovtext.viterbi import IMPOSSIBLE
 
@@ -34,7 +34,7 @@ class Chooser(NamedTuple):
 
     lexicon: Lexicon
     entries: Entries
-    guesser: Guesser
+    guesser: OovModel
     names: Names
     tag_prior: Float32s
     forced: Int64s  # for each entry of the user dictionary: its tag, FREE or ANY_ONE
@@ -42,25 +42,25 @@ class Chooser(NamedTuple):
 
 
 class _Work(NamedTuple):
-    hints: Int8s  # jieba's cut; empty where the words are given
-    position: Int32s  # of each unit
+    jieba_cuts: Int8s  # jieba's cut; empty where the words are given
+    position: Int32s  # of each atom
     keys: Int64s
     chances: Float32s
 
 
 def spans_of(
-    text: Characters, units: Units, hints: Int8s | None, words: Words, chooser: Chooser
+    text: Characters, atoms: Atoms, jieba_cuts: Int8s | None, words: Words, chooser: Chooser
 ) -> tuple[Spans, Int32s]:
-    """The spans, and the position of each unit and then of the end."""
-    position = np.empty(len(units.opens), np.int32)
+    """The spans, and the position of each atom and then of the end."""
+    position = np.empty(len(atoms.opens), np.int32)
     work = _Work(
-        np.empty(0, np.int8) if hints is None else hints,
+        np.empty(0, np.int8) if jieba_cuts is None else jieba_cuts,
         position,
         np.empty(MOST_FEATURES, np.int64),
         np.empty(chooser.guesser.weights.shape[1], np.float32),
     )
     return lattice.proposed(
-        _choose, 4 * len(words.places) + 16, words.places, words.scores, text, units, chooser, work
+        _choose, 4 * len(words.places) + 16, words.places, words.scores, text, atoms, chooser, work
     ), position
 
 
@@ -69,26 +69,26 @@ def _choose(
     places: Int32s,
     scores: Float32s,
     text: Characters,
-    units: Units,
+    atoms: Atoms,
     chooser: Chooser,
     work: _Work,
     out: Spans,
 ) -> int:
     entries, search, tags = chooser.entries, chooser.search, len(chooser.tag_prior)
     count = gaps = 0
-    for unit in range(len(units.opens)):
-        if unit and (units.opens[unit] or unit == len(units.starts)):
-            count = put(out, count, unit + gaps, unit + gaps + 1, label_of(-1, tags, 0), 0.0)
+    for atom in range(len(atoms.opens)):
+        if atom and (atoms.opens[atom] or atom == len(atoms.starts)):
+            count = put(out, count, atom + gaps, atom + gaps + 1, label_of(-1, tags, 0), 0.0)
             gaps += 1
-        work.position[unit] = unit + gaps
+        work.position[atom] = atom + gaps
     for word in range(len(places)):
         first, stop, begun = places[word, 0], places[word, 1], count
-        start, end = units.starts[first], units.ends[stop - 1]
+        start, end = atoms.starts[first], atoms.ends[stop - 1]
         begin, finish = work.position[first], work.position[stop - 1] + 1
         number = _standing_in(chooser.lexicon, text, start, end, places[word, 2])
         wanted = (
-            chooser.forced[units.entry[first]]
-            if len(units.entry) and units.entry[first] >= 0
+            chooser.forced[atoms.entry[first]]
+            if len(atoms.entry) and atoms.entry[first] >= 0
             else FREE
         )
         leeway, shape = (
@@ -96,7 +96,7 @@ def _choose(
             shape_of(text.kinds, start, end),
         )
         # What the word scores as a given name, until a span of that tag has taken it.
-        follows, name = name_at(text, units, chooser.names, first, stop)
+        follows, name = name_at(text, atoms, chooser.names, first, stop)
         name = name - search.name_cost if follows > IMPOSSIBLE and wanted == FREE else IMPOSSIBLE
         if 0 <= number < len(entries.shape):
             shape = entries.shape[number]
@@ -141,17 +141,17 @@ def _choose(
             )
         count = begun + 1 if wanted == ANY_ONE else count
         is_rare = 0 <= number < len(entries.shape) and scores[word, 0] < search.straddling_below
-        if is_rare and _straddles(work.hints, start, end):
+        if is_rare and _straddles(work.jieba_cuts, start, end):
             for span in range(begun, min(count, len(out.prior))):
                 out.prior[span] = 0.0 + out.prior[span] - search.straddling_cost
     return count
 
 
-def _straddles(hints: Int8s, start: int, end: int) -> bool:
+def _straddles(jieba_cuts: Int8s, start: int, end: int) -> bool:
     """Whether a word takes in a cut of jieba's, and begins or ends within one of its words."""
-    if len(hints) and not (hints[start] and hints[end]):
+    if len(jieba_cuts) and not (jieba_cuts[start] and jieba_cuts[end]):
         for i in range(start + 1, end):
-            if hints[i]:
+            if jieba_cuts[i]:
                 return True
     return False
 

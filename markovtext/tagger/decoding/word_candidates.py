@@ -12,26 +12,26 @@ import numpy as np
 from markovtext import viterbi
 from markovtext.runtime.arrays import Float32s, Float64s, Int8s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
-from markovtext.tagger.atoms import Characters, Units, joins
+from markovtext.tagger.atoms import Atoms, Characters, joins
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.tuning import Search
 from markovtext.tagger.unknown.names import BEGINS, ENDS, GOES_ON, Names, foreign_name, given_name
-from markovtext.tagger.unknown.spelling import LENGTHS, NewWords, goes_on, symbol_of, unit_cost
+from markovtext.tagger.unknown.spelling import LENGTHS, SpellingModel, atom_cost, goes_on, symbol_of
 from markovtext.text.characters import CHINESE, DIGIT, LETTER, NUMERAL
 from markovtext.text.hashing import ROOT, Trie, descend, number_of, slot_of
 from markovtext.viterbi import IMPOSSIBLE, Graph
 
-_LONGEST = 16  # units
-_WIDEST = 3  # words that begin at one unit
+_LONGEST = 16  # atoms
+_WIDEST = 3  # words that begin at one atom
 _DOT, _COLON = ord("·"), ord(":")
 _LIKELY_SURNAME = -2.5  # a character that is this often one begins no word of jieba's guessing
 _ANY_PRIOR = -15.0
 
 
 class Words(NamedTuple):
-    """Words over units, in the order of their first units."""
+    """Words over atoms, in the order of their first atoms."""
 
-    places: Int32s  # (words, 3) the first unit; the unit after the last; its number, or -1
+    places: Int32s  # (words, 3) the first atom; the atom after the last; its number, or -1
     scores: Float32s  # (words, 2) log P(word); how far the best cut that has it is behind the best
 
 
@@ -39,30 +39,37 @@ class Proposer(NamedTuple):
     """The parts of a tagger that find words."""
 
     lexicon: Lexicon
-    spelling: NewWords
+    spelling: SpellingModel
     names: Names
     search: Search
 
 
-def each_unit(text: Characters, units: Units, lexicon: Lexicon) -> Words:
-    """The units themselves. Every path has them all, so their priors do not matter."""
+def each_atom(text: Characters, atoms: Atoms, lexicon: Lexicon) -> Words:
+    """The atoms themselves. Every path has them all, so their priors do not matter."""
     words = Words(
-        np.empty((len(units.starts), 3), np.int32), np.empty((len(units.starts), 2), np.float32)
+        np.empty((len(atoms.starts), 3), np.int32), np.empty((len(atoms.starts), 2), np.float32)
     )
-    _each_unit(units.starts, units.ends, text.codes, lexicon.trie, words)
+    _each_atom(atoms.starts, atoms.ends, text.codes, lexicon.trie, words)
     return words
 
 
-def propose(text: Characters, units: Units, hints: Int8s, proposer: Proposer) -> Words:
-    """The words that are worth tagging. `hints` is jieba's cut."""
-    size = len(units.starts)
+def propose(text: Characters, atoms: Atoms, jieba_cuts: Int8s, proposer: Proposer) -> Words:
+    """The words that are worth tagging. `jieba_cuts` is jieba's cut."""
+    size = len(atoms.starts)
     # Words are found by where they begin and arcs are grouped by where they end, so this graph
-    # runs backwards: node n is the place n units before the end.
+    # runs backwards: node n is the place n atoms before the end.
     room = size * _LONGEST
     first, source, weight = np.zeros(size + 2, np.int64), np.empty(room, np.int32), np.empty(room)
     numbers, priors = np.empty(room, np.int32), np.empty(room, np.float32)
     arcs = _propose(
-        np.empty(size), text, units, hints, proposer, Graph(first, source, weight), numbers, priors
+        np.empty(size),
+        text,
+        atoms,
+        jieba_cuts,
+        proposer,
+        Graph(first, source, weight),
+        numbers,
+        priors,
     )
     graph = Graph(first, source[:arcs], weight[:arcs])
     words = Words(
@@ -83,11 +90,11 @@ def propose(text: Characters, units: Units, hints: Int8s, proposer: Proposer) ->
 
 
 def name_at(
-    text: Characters, units: Units, names: Names, first: int, stop: int
+    text: Characters, atoms: Atoms, names: Names, first: int, stop: int
 ) -> tuple[float, float]:
-    """`given_name` for these units."""
-    start, size = units.starts[first], units.ends[stop - 1] - units.starts[first]
-    if first == 0 or size > 2 or units.ends[first - 1] != start:
+    """`given_name` for these atoms."""
+    start, size = atoms.starts[first], atoms.ends[stop - 1] - atoms.starts[first]
+    if first == 0 or size > 2 or atoms.ends[first - 1] != start:
         return IMPOSSIBLE, IMPOSSIBLE
     return given_name(
         names, text.codes[start - 1], text.codes[start], text.codes[start + 1] if size == 2 else 0
@@ -95,53 +102,58 @@ def name_at(
 
 
 @kernel(cost=3.0)
-def _each_unit(starts: Int64s, ends: Int64s, codes: Int32s, trie: Trie, out: Words) -> None:
-    for unit in range(len(starts)):
-        out.places[unit, 0], out.places[unit, 1] = unit, unit + 1
-        out.places[unit, 2] = number_of(trie, codes, starts[unit], ends[unit])
-        out.scores[unit, 0], out.scores[unit, 1] = _ANY_PRIOR, 0.0
+def _each_atom(starts: Int64s, ends: Int64s, codes: Int32s, trie: Trie, out: Words) -> None:
+    for atom in range(len(starts)):
+        out.places[atom, 0], out.places[atom, 1] = atom, atom + 1
+        out.places[atom, 2] = number_of(trie, codes, starts[atom], ends[atom])
+        out.scores[atom, 0], out.scores[atom, 1] = _ANY_PRIOR, 0.0
 
 
 @kernel(cost=40.0)
 def _propose(
     onward: Float64s,
     text: Characters,
-    units: Units,
-    hints: Int8s,
+    atoms: Atoms,
+    jieba_cuts: Int8s,
     proposer: Proposer,
     graph: Graph,
     numbers: Int32s,
     priors: Float32s,
 ) -> int:
-    """onward[u]: the log probability that a new word goes on from unit u to the next."""
+    """onward[u]: the log probability that a new word goes on from atom u to the next."""
     lexicon, spelling, names, search = proposer
     size, arcs = len(onward), 0
     for first in range(size - 1, -1, -1):
-        symbol = symbol_of(text, units.starts[first])
+        symbol = symbol_of(text, atoms.starts[first])
         onward[first] = IMPOSSIBLE
-        if joins(units, first):
-            onward[first] = goes_on(spelling, symbol, symbol_of(text, units.starts[first + 1]))
-            onward[first] -= search.mixed_cost * _is_mixed(text, units, first)
+        if joins(atoms, first):
+            onward[first] = goes_on(spelling, symbol, symbol_of(text, atoms.starts[first + 1]))
+            onward[first] -= search.mixed_cost * _is_mixed(text, atoms, first)
         node, spelt = ROOT, spelling.begins[symbol] - search.new_cost
-        foreign = foreign_name(names, BEGINS, text.codes[units.starts[first]]) - search.foreign_cost
+        foreign = foreign_name(names, BEGINS, text.codes[atoms.starts[first]]) - search.foreign_cost
         # The word grows while it is a path of the trie, may be a new word, or is inside jieba's.
         may_be_new, jieba, hopeless, dotted = (
             True,
-            hints[units.starts[first]] > 0,
+            jieba_cuts[atoms.starts[first]] > 0,
             -search.hopeless,
             False,
         )
         for last in range(first, min(first + _LONGEST, size)):
-            start, end = units.starts[last], units.ends[last]
+            start, end = atoms.starts[last], atoms.ends[last]
             for i in range(start, end):
                 node = descend(lexicon.trie, node, text.codes[i]) if node >= 0 else -1
             number = lexicon.trie.numbers[node] - 1 if node >= 0 else -1
             dot = text.codes[start] == _DOT and last > first
             may_be_new = may_be_new and (dot or text.kinds[start] & (CHINESE | DIGIT) > 0)
-            spelt -= unit_cost(start, end)
-            if dotted and hints[start] and not dot and _is_common(lexicon, text, start, hints):
+            spelt -= atom_cost(start, end)
+            if (
+                dotted
+                and jieba_cuts[start]
+                and not dot
+                and _is_common(lexicon, text, start, jieba_cuts)
+            ):
                 spelt -= search.mixed_cost * (text.codes[start - 1] != _DOT)
-            agreed = jieba and hints[end] > 0
+            agreed = jieba and jieba_cuts[end] > 0
             prior = IMPOSSIBLE
             if last == first or agreed or (may_be_new and not dot):
                 stops = spelling.stops[symbol_of(text, start)]
@@ -156,9 +168,9 @@ def _propose(
                 prior = listed if number < len(lexicon.main_tag) else max(prior, listed)
             if 0 < last - first < 3 and not 0 <= number < len(lexicon.main_tag):
                 prior = max(
-                    prior, _trusted(proposer, text, hints, units.starts[first], end, number)
+                    prior, _trusted(proposer, text, jieba_cuts, atoms.starts[first], end, number)
                 )
-            follows, name = name_at(text, units, names, first, last + 1)
+            follows, name = name_at(text, atoms, names, first, last + 1)
             weight = max(prior, follows + name - search.name_cost)
             if weight > IMPOSSIBLE:
                 graph.source[arcs], graph.weight[arcs] = size - last - 1, weight
@@ -176,17 +188,17 @@ def _propose(
                 and not may_be_new
                 and not jieba
                 and foreign < -search.hopeless
-                and (last > first or hints[end])
+                and (last > first or jieba_cuts[end])
             ):
                 break
         graph.first[size - first + 1] = arcs
     return arcs
 
 
-def _is_mixed(text: Characters, units: Units, unit: int) -> bool:
-    """Whether a new word would be odd to go on from this unit: from Chinese into digits, as 于 into
+def _is_mixed(text: Characters, atoms: Atoms, atom: int) -> bool:
+    """Whether a new word would be odd to go on from this atom: from Chinese into digits, as 于 into
     09:05; or from a code or a time, as 8GB or 23:59."""
-    start, end = units.starts[unit], units.ends[unit]
+    start, end = atoms.starts[atom], atoms.ends[atom]
     if text.kinds[start] & CHINESE:
         return bool(
             text.kinds[end] == DIGIT
@@ -199,10 +211,10 @@ def _is_mixed(text: Characters, units: Units, unit: int) -> bool:
     return False
 
 
-def _is_common(lexicon: Lexicon, text: Characters, start: int, hints: Int8s) -> bool:
+def _is_common(lexicon: Lexicon, text: Characters, start: int, jieba_cuts: Int8s) -> bool:
     """Whether jieba's word here is a common one of the corpus, and so hardly part of a name."""
     end = start + 1
-    while not hints[end]:
+    while not jieba_cuts[end]:
         end += 1
     number = number_of(lexicon.trie, text.codes, start, end)
     return bool(
@@ -212,18 +224,23 @@ def _is_common(lexicon: Lexicon, text: Characters, start: int, hints: Int8s) -> 
 
 
 def _trusted(
-    proposer: Proposer, text: Characters, hints: Int8s, start: int, end: int, number: int
+    proposer: Proposer, text: Characters, jieba_cuts: Int8s, start: int, end: int, number: int
 ) -> float:
     """The least prior of a short word that jieba cuts, unless the corpus disputes it. What jieba
     guesses often takes in a common word at one end, as 很暖心 does; then the rest is trusted."""
     lexicon, _, names, search = proposer
-    if end - start > 3 or hints[start + 1] or hints[end - 1] or len(lexicon.side_by_side) == 1:
+    if (
+        end - start > 3
+        or jieba_cuts[start + 1]
+        or jieba_cuts[end - 1]
+        or len(lexicon.side_by_side) == 1
+    ):
         return IMPOSSIBLE
     longer = search.trusted_longer * (end - start - 2)
-    if number >= 0 and lexicon.listing[number] and hints[start] and hints[end]:
+    if number >= 0 and lexicon.listing[number] and jieba_cuts[start] and jieba_cuts[end]:
         return search.trusted_listed - longer if lexicon.undisputed[number] else IMPOSSIBLE
-    begin, stop = start - (not hints[start]), end + (not hints[end])
-    if not (hints[begin] and hints[stop]) or stop - begin > 3:
+    begin, stop = start - (not jieba_cuts[start]), end + (not jieba_cuts[end])
+    if not (jieba_cuts[begin] and jieba_cuts[stop]) or stop - begin > 3:
         return IMPOSSIBLE
     if given_name(names, text.codes[begin], text.codes[begin + 1], 0)[0] > _LIKELY_SURNAME:
         return IMPOSSIBLE
@@ -254,11 +271,11 @@ def _keep_best(
     new_margin: float,
     out: Words,
 ) -> int:
-    """Of the arcs within the margin, the best few at each unit; these include a best cut."""
+    """Of the arcs within the margin, the best few at each atom; these include a best cut."""
     size, count = len(bounds) - 2, 0
-    for unit in range(size):
+    for atom in range(size):
         begin = count
-        for arc in range(bounds[size - unit], bounds[size - unit + 1]):
+        for arc in range(bounds[size - atom], bounds[size - atom + 1]):
             if shortfalls[arc] >= (margin if 0 <= numbers[arc] < known else new_margin):
                 continue
             place = count
@@ -271,7 +288,7 @@ def _keep_best(
                 if out.scores[place, 1] <= shortfalls[arc]:
                     continue
             out.places[place, 0], out.places[place, 1], out.places[place, 2] = (
-                unit,
+                atom,
                 size - source[arc],
                 numbers[arc],
             )

@@ -10,9 +10,9 @@ import numpy as np
 from markovtext import limits
 from markovtext.errors import InputError
 from markovtext.runtime.arrays import Int32s, Int64s, Ints, group, offsets
-from markovtext.tagger.atoms import Units, folded, sentences_as_units
+from markovtext.tagger.atoms import Atoms, folded, sentences_as_atoms
 from markovtext.text.boundaries import masked
-from markovtext.text.characters import DIGIT, LETTER, SPACE, Plain, pieces, text_of
+from markovtext.text.characters import DIGIT, LETTER, SPACE, NormalisedText, pieces, text_of
 from markovtext.text.hashing import Strings, number_words
 
 TaggedSentence = Sequence[tuple[str, str]]
@@ -54,13 +54,13 @@ class Counts(NamedTuple):
 def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts:
     """Count a corpus."""
     word_lists, names, tag = _columns(sentences)
-    text, units = sentences_as_units(word_lists, simplify)
-    text = _masked(text, units)
+    text, atoms = sentences_as_atoms(word_lists, simplify)
+    text = _masked(text, atoms)
     solid = offsets(text.kinds != SPACE)
-    visible = solid[units.ends] > solid[units.starts]
+    visible = solid[atoms.ends] > solid[atoms.starts]
     if not visible.any():
         raise InputError("the corpus is empty: it has no tagged words to train on")
-    starts, ends, codes = units.starts[visible], units.ends[visible], folded(text).codes
+    starts, ends, codes = atoms.starts[visible], atoms.ends[visible], folded(text).codes
     _, word, firsts = number_words(Strings(starts, ends, codes))
     words = pieces(text_of(codes).replace("\n", " "), starts[firsts], ends[firsts])
     digits = offsets(text.kinds == DIGIT)
@@ -68,7 +68,7 @@ def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts
     figures = pieces(text.text.replace("\n", " "), starts[numeric], ends[numeric])
 
     distinct, pair, _ = group(word.astype(np.int64) * len(names) + tag[visible])
-    opens = np.diff(np.cumsum(units.opens[:-1])[visible], prepend=0) > 0
+    opens = np.diff(np.cumsum(atoms.opens[:-1])[visible], prepend=0) > 0
     chain = np.append(np.insert(pair, np.flatnonzero(opens), EDGE), EDGE)
     older = np.where(chain[:-1] == EDGE, EDGE, np.roll(chain[:-1], 1))
     triples = np.stack([older, chain[:-1], chain[1:]], axis=1, dtype=np.int32)
@@ -113,10 +113,10 @@ def merged(parts: list[Counts]) -> Counts:
     )
 
 
-def _masked(text: Plain, units: Units) -> Plain:
+def _masked(text: NormalisedText, atoms: Atoms) -> NormalisedText:
     """The text of the words, with its addresses `masked`."""
     # An address may be cut into several words, but whole Latin words had a space between them.
-    starts, is_long = units.starts[1:], units.ends - units.starts > 1
+    starts, is_long = atoms.starts[1:], atoms.ends - atoms.starts > 1
     latin = np.append(text.kinds & (LETTER | DIGIT) > 0, False)
     gaps = starts[latin[starts] & latin[starts - 1] & (is_long[1:] | is_long[:-1])]
     codes, kinds = np.insert(text.codes, gaps, ord(" ")), np.insert(text.kinds, gaps, SPACE)

@@ -24,8 +24,8 @@ from markovtext.runtime.arrays import (
     Int8s,
     Int64s,
     Ints,
+    as_probabilities,
     group,
-    normalized,
     table,
 )
 from markovtext.tagger.estimation.counts import Counts
@@ -116,7 +116,7 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
     """Order 1 conditions a tag on the tag before. In order 2, contexts back off from (state, state)
     through (tag, state) and (state, tag) to (tag, tag)."""
     state_tag, size, width = steps.state_tag, len(steps.state_tag), steps.tags + 1
-    overall = normalized(np.bincount(steps.tag, steps.times, width) + 0.5)
+    overall = as_probabilities(np.bincount(steps.tag, steps.times, width) + 0.5)
     by_tag = _witten_bell(tag_pairs(steps), overall, 1.0)
     after_states = table(steps.newer, steps.tag, size, width, steps.times)
     by_state = _witten_bell(after_states, by_tag[state_tag], tuning.after_state)
@@ -147,7 +147,7 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
 
     def both(one: Floats, other: Floats, shared: Floats) -> Floats:
         """Two vaguer contexts each shift the estimate that they share; this has both shifts."""
-        return normalized(one * (other / shared) ** tuning.shift)
+        return as_probabilities(one * (other / shared) ** tuning.shift)
 
     if order == 2:
         older_tag, newer_tag = state_tag[steps.older], state_tag[steps.newer]
@@ -188,7 +188,7 @@ def emissions(entries: Entries, steps: Steps, order: int, tuning: Tuning) -> Emi
     if order == 2:
         contexts = np.bincount(group(entry * size + before).keys // size, minlength=len(uses))
         spread = contexts.clip(min=1) / uses.clip(min=1)
-    new_word_tags = normalized(np.bincount(entries.tag, weight * spread, tags) + 1e-9)
+    new_word_tags = as_probabilities(np.bincount(entries.tag, weight * spread, tags) + 1e-9)
     weight *= np.sqrt(spread)
     new_word_tags *= weight.sum() / uses.sum()  # on the same scale as the known words
     word_given_tag = weight / np.bincount(entries.tag, weight)[entries.tag]
@@ -232,4 +232,4 @@ def _related_tags(tag_counts: Floats) -> Floats:
     others = tag_counts / (tag_counts.sum(axis=1, keepdims=True) - 1).clip(min=1)
     affinity = others.T.astype(np.float64) @ once + 1e-3
     np.fill_diagonal(affinity, 1e-3)
-    return normalized(tag_counts) @ normalized(affinity)
+    return as_probabilities(tag_counts) @ as_probabilities(affinity)

@@ -14,12 +14,20 @@ import numpy as np
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import FIRST_WORD
-from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, normalized, offsets, ranges
+from markovtext.runtime.arrays import (
+    Float32s,
+    Floats,
+    Int64s,
+    Ints,
+    as_probabilities,
+    offsets,
+    ranges,
+)
 from markovtext.tagger.atoms import folded
-from markovtext.tagger.unknown.features import COMPANY_BITS
+from markovtext.tagger.unknown.features import DISTRIBUTIONAL_BITS
 from markovtext.text import script
 from markovtext.text.boundaries import masked
-from markovtext.text.characters import plain, text_of
+from markovtext.text.characters import normalise, text_of
 
 _COMMONEST = 400
 _POWER = 0.35
@@ -60,13 +68,13 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
     lines = "\n".join(model.vocabulary.words)
     if {model.script, written_in} == {"simplified", "traditional"}:
         lines = (script.simplified if written_in == "simplified" else script.traditional)(lines)
-    text = masked(plain(lines, solid=model.settings.word_spaces))
+    text = masked(normalise(lines, solid=model.settings.word_spaces))
     spelt = text_of(folded(text).codes).split("\n")
     index = {word: i for i, word in enumerate(words)}
     in_corpus = np.array([index.get(word, -1) for word in spelt])
-    tags = np.vstack([normalized(tag_counts), np.zeros(tag_counts.shape[1])]).astype(np.float32)[
-        in_corpus
-    ]
+    tags = np.vstack([as_probabilities(tag_counts), np.zeros(tag_counts.shape[1])]).astype(
+        np.float32
+    )[in_corpus]
     unigrams = model.associations if model.method.has_counts else model.table
     alone = unigrams.probability[1 : model.levels[2]].astype(np.float64)
 
@@ -164,5 +172,5 @@ def _best_tags(chances: Floats) -> Int64s:
     """The three best, each as (tag + 1) << 3 | the band of its probability."""
     best = np.argsort(-chances, axis=1, kind="stable")[:, :3]
     codes = (best + 1) << 3 | np.digitize(np.take_along_axis(chances, best, 1), _BANDS)
-    packed: Int64s = (codes << COMPANY_BITS * np.arange(best.shape[1])).sum(axis=1)
+    packed: Int64s = (codes << DISTRIBUTIONAL_BITS * np.arange(best.shape[1])).sum(axis=1)
     return packed

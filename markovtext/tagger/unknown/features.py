@@ -17,7 +17,7 @@ from markovtext.text.characters import (
 from markovtext.text.hashing import ROOT, descend
 
 MOST_FEATURES = 56
-COMPANY_BITS = 14  # for each tag in `Lexicon.company`
+DISTRIBUTIONAL_BITS = 14  # for each tag in `Lexicon.company`
 SHAPES = 8
 SYMBOL = 0  # the shape of punctuation and emoji
 _MASK = 2**40 - 1
@@ -28,7 +28,12 @@ _SHAPE, _PATTERN, _DOUBLING, _LISTED_AS, _PREFIX, _SUFFIX = 1, 2, 3, 4, 5, 6
 _SHAPED_SUFFIX, _SHAPED_PREFIX, _CHARACTER = 7, 8, 9
 _TAG_OF_PART, _LISTING_OF_PART = 10, 19  # one for each part
 _TAGS_OF_HALVES, _LISTING, _TAGS_OF_ENDS, _TAGS_OF_ENDS_AND_LISTING = 17, 18, 25, 26
-_COMPANY, _COMPANY_TAG, _COMPANY_AND_LISTING, _COMPANY_OF_PART = 27, 28, 29, 30
+_DISTRIBUTIONAL, _DISTRIBUTIONAL_TAG, _DISTRIBUTIONAL_AND_LISTING, _DISTRIBUTIONAL_OF_PART = (
+    27,
+    28,
+    29,
+    30,
+)
 
 _BUT_LAST, _BUT_FIRST, _BUT_LAST_TWO, _LAST_TWO, _FIRST, _LAST, _IN_LOWER_CASE = range(7)  # parts
 
@@ -64,10 +69,15 @@ def features(text: Characters, start: int, end: int, lexicon: Lexicon, keys: Int
     n = _add_parts(keys, n, text, start, end, shape, lexicon, number)
     if company := lexicon.company[number] if number >= 0 else 0:
         for rank in range(3):
-            n = _add(keys, n, _COMPANY, company >> COMPANY_BITS * rank & (1 << COMPANY_BITS) - 1)
-        best = _best_by_company(lexicon, number)
-        n = _add(keys, n, _COMPANY_TAG, best * SHAPES + shape)
-        n = _add(keys, n, _COMPANY_AND_LISTING, best << 12 | listing >> 3)
+            n = _add(
+                keys,
+                n,
+                _DISTRIBUTIONAL,
+                company >> DISTRIBUTIONAL_BITS * rank & (1 << DISTRIBUTIONAL_BITS) - 1,
+            )
+        best = _distributional_tag(lexicon, number)
+        n = _add(keys, n, _DISTRIBUTIONAL_TAG, best * SHAPES + shape)
+        n = _add(keys, n, _DISTRIBUTIONAL_AND_LISTING, best << 12 | listing >> 3)
     return n
 
 
@@ -141,7 +151,9 @@ def _add_parts(
             n = _add(keys, n, _LISTING_OF_PART + part, listed * 8 + min(size, 5))
             ends = _extended(ends, tag) if part >= _FIRST else ends
         if not tag and number >= 0 and lexicon.company[number]:
-            n = _add(keys, n, _COMPANY_OF_PART, _best_by_company(lexicon, number) * 8 + part)
+            n = _add(
+                keys, n, _DISTRIBUTIONAL_OF_PART, _distributional_tag(lexicon, number) * 8 + part
+            )
     listed = lexicon.listing[whole] >> 3 if whole >= 0 else 0
     n = _add(keys, n, _TAGS_OF_ENDS, ends * SHAPES + shape)
     n = _add(keys, n, _TAGS_OF_ENDS_AND_LISTING, _extended(ends, listed) * SHAPES + shape)
@@ -156,8 +168,8 @@ def _bounds(part: int, start: int, end: int) -> tuple[int, int]:
     return start + (part == _BUT_FIRST), start + 1 if part == _FIRST else end
 
 
-def _best_by_company(lexicon: Lexicon, number: int) -> int:
-    tag: int = (lexicon.company[number] & (1 << COMPANY_BITS) - 1) >> 3
+def _distributional_tag(lexicon: Lexicon, number: int) -> int:
+    tag: int = (lexicon.company[number] & (1 << DISTRIBUTIONAL_BITS) - 1) >> 3
     return tag
 
 

@@ -13,8 +13,8 @@ from markovtext.runtime.arrays import (
     Int32s,
     Int64s,
     Ints,
+    as_probabilities,
     group,
-    normalized,
 )
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import Characters
@@ -27,7 +27,7 @@ _LEAST_USES = 2  # of a feature that is kept
 _NEGLIGIBLE = -16.0  # nats behind the best tag
 
 
-class Guesser(NamedTuple):
+class OovModel(NamedTuple):
     """A row of weights for each feature. Row 0, for features never met, is zero."""
 
     keys: Int64s
@@ -51,7 +51,7 @@ def guess(
     start: int,
     end: int,
     lexicon: Lexicon,
-    guesser: Guesser,
+    guesser: OovModel,
     keys: Int64s,
     chances: Float32s,
 ) -> None:
@@ -68,16 +68,16 @@ def forms_of(text: Characters, starts: Ints, ends: Ints, lexicon: Lexicon) -> Fo
     return Forms(keys[: bounds[-1]], bounds, shapes)
 
 
-def guesses(guesser: Guesser, forms: Forms) -> Float32s:
+def guesses(guesser: OovModel, forms: Forms) -> Float32s:
     """(words, T) P(tag | form)."""
     chances = np.empty((len(forms.shapes), guesser.weights.shape[1]), np.float32)
     _weigh_each(chances.reshape(-1), guesser, forms._replace(keys=forms.keys.copy()))
     return chances[:, : len(guesser.symbols)]
 
 
-def train_guesser(
+def train_oov(
     forms: Forms, tag_counts: Floats, tuning: Tuning, ordinary: Bools | None = None
-) -> Guesser:
+) -> OovModel:
     """`tag_counts` (words, T) says how often each word has each tag. The `ordinary` words are those
     that a newly coined word is like."""
     counts = tag_counts.sum(axis=1)
@@ -97,18 +97,20 @@ def train_guesser(
     symbols = forms.shapes == SYMBOL
     by_symbols = (targets[symbols] * np.sqrt(counts[symbols, None])).sum(axis=0)
     by_symbols = (by_symbols if symbols.any() else targets[examples].sum(axis=0)) ** 2
-    usual = normalized(targets[examples if ordinary is None else examples & ordinary].sum(axis=0))
+    usual = as_probabilities(
+        targets[examples if ordinary is None else examples & ordinary].sum(axis=0)
+    )
     keys, placed = hash_table(distinct[kept], rows[kept])
     weights = np.pad(weights, [(0, 0), (0, -weights.shape[1] % 16)])
     answer = (by_symbols / by_symbols.sum()).astype(np.float32)
     shares = np.bincount(forms.shapes, counts, SHAPES) / counts.sum()
     scarce = (shares > 0) & (shares < tuning.scarce)
-    return Guesser(
+    return OovModel(
         keys, placed, weights * tuning.guess_sharpness, answer, usual.astype(np.float32), scarce
     )
 
 
-def _weigh(guesser: Guesser, keys: Int64s, shape: int, chances: Float32s) -> None:
+def _weigh(guesser: OovModel, keys: Int64s, shape: int, chances: Float32s) -> None:
     """The softmax of the sum of the features' rows. This leaves the rows' numbers in `keys`."""
     tags = len(guesser.symbols)
     if shape == SYMBOL:
@@ -141,7 +143,7 @@ def _describe(starts: Ints, ends: Ints, text: Characters, lexicon: Lexicon, out:
 
 
 @kernel(cost=lambda chances, guesser, forms: 5.0 * len(chances))
-def _weigh_each(chances: Float32s, guesser: Guesser, forms: Forms) -> None:
+def _weigh_each(chances: Float32s, guesser: OovModel, forms: Forms) -> None:
     width = guesser.weights.shape[1]
     for i in range(len(forms.shapes)):
         keys = forms.keys[forms.bounds[i] : forms.bounds[i + 1]]

@@ -10,8 +10,8 @@ from markovtext.runtime.arrays import Float64s, Ints, group
 from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import ENOUGH_LISTED, Evidence, Lexicon
 from markovtext.tagger.tuning import Tuning
-from markovtext.tagger.unknown.oov import forms_of, guesses, train_guesser
-from markovtext.text.characters import plain, text_of
+from markovtext.tagger.unknown.oov import forms_of, guesses, train_oov
+from markovtext.text.characters import normalise, text_of
 
 _DISPUTE = 6.0  # nats against a word, times the log of 1 + how often the corpus splits it
 _WORDS = 1 << 15  # described at a time
@@ -61,9 +61,9 @@ def _odds_of_a_word(
     lexicon: Lexicon, evidence: Evidence, once: Ints, asked: Ints, tuning: Tuning
 ) -> Float64s:
     starts, ends, codes = evidence.words
-    text = Characters(codes, plain(text_of(codes)).kinds)
+    text = Characters(codes, normalise(text_of(codes)).kinds)
     outcomes = np.stack([evidence.uses[once], evidence.apart[once]], axis=1).astype(np.float32)
-    guesser = train_guesser(forms_of(text, starts[once], ends[once], lexicon), outcomes, tuning)
+    guesser = train_oov(forms_of(text, starts[once], ends[once], lexicon), outcomes, tuning)
     parts = np.array_split(asked, len(asked) // _WORDS + 1)
     chances = np.concatenate(
         [guesses(guesser, forms_of(text, starts[part], ends[part], lexicon)) for part in parts]

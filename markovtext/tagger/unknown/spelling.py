@@ -1,24 +1,24 @@
-"""P(a new word is spelled so): a bigram model of the units of words that were seen once."""
+"""P(a new word is spelled so): a bigram model of the atoms of words that were seen once."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, group
-from markovtext.tagger.atoms import Characters, folded, units_between
+from markovtext.tagger.atoms import Characters, atoms_between, folded
 from markovtext.text.boundaries import finest_cuts
-from markovtext.text.characters import LETTER, plain
+from markovtext.text.characters import LETTER, normalise
 from markovtext.text.hashing import hash_table, slot_of
 
 LENGTHS = 6
-_LETTER_COST = 2.5  # nats for each character of a unit after its first
+_LETTER_COST = 2.5  # nats for each character of an atom after its first
 _SMOOTHING = 1.5
 _CHARACTERS = 0x10000  # those past this share one place
 _LATIN = ord("a")
 
 
-class NewWords(NamedTuple):
-    """Log probabilities. A unit's symbol is its first character, with all letters as one."""
+class SpellingModel(NamedTuple):
+    """Log probabilities. An atom's symbol is its first character, with all letters as one."""
 
     begins: Float32s  # (symbols,) that a word is new and begins so
     stops: Float32s  # (symbols,) that it ends after this
@@ -30,16 +30,16 @@ class NewWords(NamedTuple):
 
 
 def symbol_of(text: Characters, start: int) -> int:
-    """The symbol of the unit that starts here."""
+    """The symbol of the atom that starts here."""
     return _LATIN if text.kinds[start] & LETTER else min(text.codes[start], _CHARACTERS - 1)
 
 
-def unit_cost(start: int, end: int) -> float:
-    """What its symbol leaves unsaid of a unit."""
+def atom_cost(start: int, end: int) -> float:
+    """What its symbol leaves unsaid of an atom."""
     return _LETTER_COST * (end - start - 1)
 
 
-def goes_on(spelling: NewWords, symbol: int, following: int) -> float:
+def goes_on(spelling: SpellingModel, symbol: int, following: int) -> float:
     """log P(the word goes on with `following` | symbol)."""
     slot = slot_of(spelling.pair_keys, symbol * _CHARACTERS + following)
     if spelling.pair_keys[slot]:
@@ -47,12 +47,12 @@ def goes_on(spelling: NewWords, symbol: int, following: int) -> float:
     return float(0.0 + spelling.backoff[symbol] + spelling.inside[following])
 
 
-def train_new_words(words: list[str], counts: Ints) -> NewWords:
+def train_spelling(words: list[str], counts: Ints) -> SpellingModel:
     """From the corpus's distinct words and their counts."""
-    text = plain("\n".join(w for w, count in zip(words, counts, strict=True) if count == 1))
-    units, characters = units_between(text, finest_cuts(text)), folded(text)
-    symbols = np.array([symbol_of(characters, start) for start in units.starts.tolist()], np.int64)
-    first, last = units.opens[:-1], np.roll(units.opens[:-1], -1)
+    text = normalise("\n".join(w for w, count in zip(words, counts, strict=True) if count == 1))
+    atoms, characters = atoms_between(text, finest_cuts(text)), folded(text)
+    symbols = np.array([symbol_of(characters, start) for start in atoms.starts.tolist()], np.int64)
+    first, last = atoms.opens[:-1], np.roll(atoms.opens[:-1], -1)
 
     def tally(which: Ints) -> Floats:
         return np.bincount(which, minlength=_CHARACTERS).astype(np.float64)
@@ -78,4 +78,4 @@ def train_new_words(words: list[str], counts: Ints) -> NewWords:
     new = (np.count_nonzero(counts == 1) + 1) / (counts.sum() + 1)
     logs = [begins * new, stops, spare * scale, inside, pairs, actual / chain]
     begins, stops, backoff, inside, pairs, length = (np.log(x).astype(np.float32) for x in logs)
-    return NewWords(begins, stops, backoff, inside, *hash_table(keys, pairs), length)
+    return SpellingModel(begins, stops, backoff, inside, *hash_table(keys, pairs), length)
