@@ -191,7 +191,7 @@ class Corpus:
         from markovtext.models.tagger import Tagger
 
         given = self._given_tagger
-        return Tagger.given(given) if isinstance(given, str | PathLike | Tagger) else given()
+        return Tagger.resolve(given) if isinstance(given, str | PathLike | Tagger) else given()
 
     def _tagged(
         self, run: Iterable[tuple[str, int, Any]], user_dict: Dictionary, word: str | None

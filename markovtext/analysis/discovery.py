@@ -89,7 +89,7 @@ def discover(
         next(part for part in one.split("\0") if word in part)
         for word, one in zip(words, around, strict=True)
     ]
-    tagger = Tagger.given(model)
+    tagger = Tagger.resolve(model)
     tags = []
     for word, tokens in zip(words, tagger.tag_many(contexts, user_dict=words), strict=True):
         tags.append(

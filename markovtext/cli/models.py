@@ -49,16 +49,12 @@ _MEASURES = {
 
 
 def _load(name: str, kind: str) -> "NgramModel | Tagger":
-    """A file holds whichever kind it holds; `kind` picks among the models that have names."""
-    from markovtext.models import cache
-    from markovtext.models.ngram import NgramModel
-    from markovtext.models.tagger import Tagger
+    """A file holds whichever kind it holds; `kind` picks among the pretrained models."""
+    from markovtext.models.pretrained import NAMES
     from markovtext.runtime import store
 
-    if name in cache.NAMES:
-        return options.tagger(name) if kind == "tagger" else options.ngrams(name)
-    stored = store.load(name)
-    return Tagger(stored) if stored.kind == "tagger" else NgramModel.from_stored(stored)
+    kind = kind if name in NAMES else store.load(name, mapped=True).kind
+    return options.tagger(name) if kind == "tagger" else options.ngrams(name)
 
 
 def column_like(tagger: "Tagger") -> str | None:
@@ -131,13 +127,13 @@ def evaluate(
       markovtext evaluate dev.conllu -m tagger.mt
     """
     from markovtext.corpus.loading import read_tagged, read_texts, usual_kind
-    from markovtext.models.cache import NAMES
+    from markovtext.models.pretrained import NAMES
     from markovtext.models.tagger import Tagger
 
     names = names or (os.environ.get("MARKOVTEXT_MODEL") or "builtin",)
     own = {name: _load(name, "") for name in names if name not in NAMES}
     if own:
-        kind = kind or next(iter(own.values())).info()["kind"]
+        kind = kind or next(iter(own.values())).kind
     kind = kind or ("tagger" if not pinyin and usual_kind(files, loading) != "raw" else "ngram")
     kept: dict[object, list[Any]] = {}
 
@@ -192,8 +188,7 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
       markovtext info news.mt
       markovtext info --kind tagger --plot tags.png
     """
-    from markovtext.corpus import builtin
-    from markovtext.models import fcitx
+    from markovtext.models import pretrained
     from markovtext.models.tagger import Tagger
     from markovtext.output import pictures
     from markovtext.runtime.kernels import brief_work_interpreted
@@ -207,11 +202,8 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
             raise ModelError(f"--plot draws a tagger's transitions, and {name} is an n-gram model")
         pictures.save(loaded.plot(), plot, note)
     facts = {"model": name, "kind": None} | loaded.info()
-    if name in ("builtin", "general"):
-        terms = [builtin.TERMS] * (name == "builtin" or isinstance(loaded, Tagger)) + [
-            fcitx.TERMS
-        ] * (name == "general")
-        facts["terms"] = "; knowing ".join(terms)
+    if name in pretrained.NAMES:
+        facts["terms"] = pretrained.terms(name, loaded.kind)
     if json:
         write_lines([as_json(facts)])
         return

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,10 +14,12 @@ from markovtext.cli.output import note, progress_bar
 from markovtext.corpus.sources import FORMATS, Loading
 
 if TYPE_CHECKING:
+    from markovtext.models.base import Model
     from markovtext.models.ngram import NgramModel
     from markovtext.models.tagger import Tagger
 
 Command = Callable[..., None]
+M = TypeVar("M", bound="Model")
 
 
 def typed(value: str) -> str:
@@ -141,27 +143,22 @@ def ngrams(name: str, once: bool = False) -> "NgramModel":
     """The n-gram model of this name. One that is asked `once` is mapped, which is quicker."""
     from markovtext.models.ngram import NgramModel
 
-    model: NgramModel = _load(NgramModel, name, once)
-    return model
+    return _resolved(NgramModel, name, once)
 
 
 def tagger(name: str, once: bool = False) -> "Tagger":
     """The tagger of this name."""
     from markovtext.models.tagger import Tagger
 
-    model: Tagger = _load(Tagger, name, once)
-    return model
+    return _resolved(Tagger, name, once)
 
 
-def _load(kind: Any, name: str, mapped: bool) -> Any:
-    from markovtext.models.cache import NAMES
+def _resolved(kind: type[M], name: str, mapped: bool) -> M:
     from markovtext.runtime.kernels import brief_work_interpreted
 
     # With a budget of its own, a first training leaves the question to be answered uncompiled.
     with brief_work_interpreted(), progress_bar() as progress:
-        if name in NAMES:
-            return getattr(kind, name)(progress=progress, notify=note, mapped=mapped)
-        return kind.load(name, mapped=mapped)
+        return kind.resolve(name, progress=progress, notify=note, mapped=mapped)
 
 
 def decoding(loading: Loading) -> dict[str, Any]:

@@ -29,10 +29,10 @@ min_count = options.count(
 
 def _check(output: str, kind: str = "ngram") -> None:
     """Fail before the work, not after it."""
-    from markovtext.models import cache
+    from markovtext.models import pretrained
     from markovtext.runtime import store
 
-    if output in cache.NAMES:
+    if output in pretrained.NAMES:
         raise click.UsageError(f"{output} names a model of ours: write ./{output}, or another name")
     store.check_destination(output, kind)
 
@@ -185,7 +185,7 @@ def merge(names: tuple[str, ...], output: str, min_count: int) -> None:
 
 def _model_names(names: tuple[str, ...]) -> list[str]:
     from markovtext.corpus.containers import expanded
-    from markovtext.models.cache import NAMES
+    from markovtext.models.pretrained import NAMES
 
     return [path for name in names for path in ([name] if name in NAMES else expanded(name))]
 

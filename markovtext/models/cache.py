@@ -1,4 +1,4 @@
-"""The cache of the models that have names: builtin and general."""
+"""The folder that keeps the pretrained models."""
 
 import os
 import re
@@ -12,8 +12,6 @@ from markovtext import __version__
 from markovtext.errors import InputError, MarkovTextError, ModelError, Notify
 from markovtext.runtime import files, store
 
-NAMES = ("builtin", "general")
-
 # The source files that decide what each cached model holds.
 _NGRAMS = ["text/*.py", "ngram/*.py", "models/pretrained.py"]
 _PRONUNCIATIONS = [*_NGRAMS, "spelling/lexicon.py", "spelling/syllables.py"]
@@ -22,7 +20,7 @@ _RECIPES = {
     "builtin-ngram": _NGRAMS,
     "builtin-sounds": _PRONUNCIATIONS,
     "builtin-tagger": _TAGGER,
-    "general-ngram": _PRONUNCIATIONS,
+    "general-ngram": [*_PRONUNCIATIONS, "models/fcitx.py"],
     "general-tagger": [*_TAGGER, "ngram/*.py"],
 }
 _VERSIONED = re.compile(r"(\w+-\w+)-(\d+\.\d+\.\d+)[\w.]*(?:-[0-9a-f]{8})?\.mt")

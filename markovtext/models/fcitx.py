@@ -1,11 +1,15 @@
-"""The general model: Fcitx's word trigram and pinyin dictionary, fetched and checked."""
+"""The general model: Fcitx's word trigram and pinyin dictionary, fetched and converted."""
 
 import os
 import shutil
 from pathlib import Path
 from typing import Any
 
+from markovtext.corpus.sources import Loading, lines_of, sources
 from markovtext.errors import ModelError, Progress
+from markovtext.ngram import arpa, table
+from markovtext.ngram.model import BackoffModel
+from markovtext.spelling.lexicon import of_fcitx
 
 TERMS = (
     "the word trigram and pinyin dictionary of libime (Fcitx 5), by Weng Xuetian and the Fcitx "
@@ -20,6 +24,22 @@ ARCHIVES = {
     "dict-20250327.tar.zst": "7ca6be4754c0d4c27ba7702c0dce651659bd2ca1faa5cbf2848d81a0053c8c13",
 }
 _RETRIES = 2
+
+
+def converted(cache: Path, progress: Progress) -> BackoffModel:
+    """The model, with its dictionary's pronunciations."""
+    trigrams, dictionary = archives(cache, progress)
+    progress("converting the general model", None)
+    loading = Loading("utf-8")
+    model = arpa.read(lines_of(trigrams, loading, "arpa"), trigrams.name, "own")
+    word, first, suffix, backoff, probability, _ = model.table
+    model.table = table.with_peaks(
+        word, first, suffix, backoff.astype("f4"), probability.astype("f4")
+    )
+    files = (one for one in sources(dictionary, loading) if "dict_sc" in one.name)
+    lines = (line for file in files for line in file.lines())
+    model.pronunciations = of_fcitx(lines, model.vocabulary)._asdict()
+    return model
 
 
 def archives(cache: Path, progress: Progress) -> list[Path]:

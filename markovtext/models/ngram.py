@@ -18,11 +18,12 @@ from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
 from markovtext.corpus.lists import Block, Dictionary, resolve_blocklist, resolve_dictionary
 from markovtext.errors import InputError, Notify, Progress, ignore
-from markovtext.models import pretrained
+from markovtext.models import cache
+from markovtext.models.base import Model
 from markovtext.ngram import listing, table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, FIRST_WORD, PUNCTUATION, START, WORD
-from markovtext.output.display import Described, Rows
+from markovtext.output.display import Rows
 from markovtext.runtime import store
 from markovtext.runtime.files import FilePath
 from markovtext.runtime.memo import Memo
@@ -41,8 +42,10 @@ if TYPE_CHECKING:
     from markovtext.spelling.pinyin import Conversion, Converter, PinyinEvaluation
 
 
-class NgramModel(Described):
-    """An n-gram model of words. It never changes, so threads may share it."""
+class NgramModel(Model):
+    """An n-gram model of words."""
+
+    kind = "ngram"
 
     def __init__(self, parts: BackoffModel) -> None:
         self.parts, self._name = parts, ""
@@ -87,7 +90,7 @@ class NgramModel(Described):
         """
         from markovtext.ngram import training
 
-        grown = None if base is None else cls.given(base).parts
+        grown = None if base is None else cls.resolve(base).parts
         asked = {"order": order, "tokenizer": tokenizer, "smoothing": smoothing, "add": add}
         trainer = training.Trainer(
             grown, asked, min_count, resolve_dictionary(user_dict), cluster, progress
@@ -107,7 +110,7 @@ class NgramModel(Described):
         """Exactly the model that training on all their corpora would give."""
         from markovtext.ngram import training
 
-        return cls(training.merged([cls.given(model).parts for model in models], min_count))
+        return cls(training.merged([cls.resolve(model).parts for model in models], min_count))
 
     @classmethod
     def mix(
@@ -133,7 +136,7 @@ class NgramModel(Described):
             or not sum(shares)
         ):
             raise InputError(f"{len(models)} model(s) need as many weights from 0 up, not {shares}")
-        parts = [cls.given(model).parts for model in models]
+        parts = [cls.resolve(model).parts for model in models]
         mixed = cls(mixing.mix(parts, shares := [share / sum(shares) for share in shares]))
         if tune is not None:
             texts = read_texts(tune) if isinstance(tune, str | PathLike) else tune
@@ -161,47 +164,10 @@ class NgramModel(Described):
     # Opening and saving
 
     @classmethod
-    def load(cls, path: FilePath, *, mapped: bool = False) -> Self:
-        """Open a saved model. A `mapped` one shares the file's memory: never write into that."""
-        return cls.from_stored(store.load(path, "ngram", mapped))
-
-    @classmethod
     def from_stored(cls, stored: store.Stored, name: str = "") -> Self:
-        """The model in the contents of a file. `name` is for builtin and general."""
         model = cls(BackoffModel.from_stored(stored))
         model._loaded, model._name = stored, name
         return model
-
-    @classmethod
-    def builtin(
-        cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
-    ) -> Self:
-        """The news model, for study and research. It is trained on first use, and cached."""
-        from markovtext.corpus.builtin import texts
-
-        return cls.from_stored(
-            pretrained.builtin(lambda: cls.train(texts(progress)).parts, notify, mapped), "builtin"
-        )
-
-    @classmethod
-    def general(
-        cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
-    ) -> Self:
-        """Fcitx's model of today's Chinese. It is fetched on first use, and cached."""
-        return cls.from_stored(pretrained.general(progress, notify, mapped), "general")
-
-    @classmethod
-    def given(cls, model: "NgramModel | FilePath") -> "NgramModel":
-        """A model, or the one that a name or a path stands for."""
-        if isinstance(model, NgramModel):
-            return model
-        return (
-            cls.builtin()
-            if model == "builtin"
-            else cls.general()
-            if model == "general"
-            else cls.load(model)
-        )
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file. Only an older n-gram model is ever overwritten."""
@@ -574,7 +540,7 @@ class NgramModel(Described):
             own,
             Pronunciations(
                 **(
-                    pretrained.builtin_pronunciations(others)
+                    cache.cached("builtin-sounds", others, ignore)
                     if self._name == "builtin"
                     else others()
                 ).arrays

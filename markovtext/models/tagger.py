@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, overloa
 import numpy as np
 
 from markovtext import limits
-from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, resolve_dictionary
-from markovtext.errors import InputError, ModelError, Notify, Progress, ignore
-from markovtext.models import cache
-from markovtext.output.display import Described, Rows
+from markovtext.errors import InputError, ModelError, Progress, ignore
+from markovtext.models.base import Model
+from markovtext.output.display import Rows
 from markovtext.runtime import store
 from markovtext.runtime.arrays import as_probabilities, frozen, lengths, offsets
 from markovtext.runtime.files import FilePath
@@ -46,8 +45,10 @@ class _Options(TypedDict, total=False):
     universal: bool
 
 
-class Tagger(Described):
-    """A hidden Markov model of words and their tags. It never changes, so threads may share it."""
+class Tagger(Model):
+    """A hidden Markov model of words and their tags."""
+
+    kind = "tagger"
 
     def __init__(self, stored: store.Stored) -> None:
         self._loaded = stored
@@ -83,11 +84,11 @@ class Tagger(Described):
         from markovtext.tagger.training import train
 
         sentences = checks.each(checks.tagged, sentences)
-        grown = None if base is None else cls.given(base)._stored
+        grown = None if base is None else cls.resolve(base)._stored
         order = (grown.meta["order"] if grown else 2) if order is None else order
         limits.within("order", order, 2)
         entries = UserDictionary(resolve_dictionary(user_dict))
-        ngrams = None if knowing is None else NgramModel.given(knowing).parts
+        ngrams = None if knowing is None else NgramModel.resolve(knowing).parts
         tuning = tuning or Tuning(**(grown.meta["tuning"] if grown else {}))
 
         def trained(sentences: Sentences) -> store.Stored:
@@ -105,49 +106,8 @@ class Tagger(Described):
         return tagger
 
     @classmethod
-    def load(cls, path: FilePath, *, mapped: bool = False) -> Self:
-        """Open a saved model. A `mapped` one shares the file's memory: never write into that."""
-        return cls(store.load(path, "tagger", mapped))
-
-    @classmethod
-    def builtin(
-        cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
-    ) -> Self:
-        """The news model, for study and research. It is trained on first use, and cached."""
-
-        def train() -> store.Stored:
-            notify(f"preparing the built-in tagger, once. It is {builtin.TERMS}")
-            return cls.train(builtin.sentences(progress), progress=progress)._stored
-
-        return cls(cache.cached("builtin-tagger", train, notify, mapped))
-
-    @classmethod
-    def general(
-        cls, *, progress: Progress = ignore, notify: Notify = ignore, mapped: bool = False
-    ) -> Self:
-        """The built-in tagger, knowing the general model's words. Its terms stay the same."""
-
-        def train() -> store.Stored:
-            from markovtext.models.ngram import NgramModel
-
-            ngrams = NgramModel.general(progress=progress, notify=notify)
-            notify(f"preparing the general tagger, once. It is {builtin.TERMS}")
-            return cls.train(builtin.sentences(progress), knowing=ngrams, progress=progress)._stored
-
-        return cls(cache.cached("general-tagger", train, notify, mapped))
-
-    @classmethod
-    def given(cls, model: "Tagger | FilePath") -> "Tagger":
-        """A tagger, or the one that a name or a path stands for."""
-        if isinstance(model, Tagger):
-            return model
-        return (
-            cls.builtin()
-            if model == "builtin"
-            else cls.general()
-            if model == "general"
-            else cls.load(model)
-        )
+    def from_stored(cls, stored: store.Stored, name: str = "") -> Self:
+        return cls(stored)
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file. Only an older tagger is ever overwritten."""

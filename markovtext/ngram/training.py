@@ -43,7 +43,7 @@ class Trainer:
             raise InputError(
                 "the tokenizer own is for imported models, which have their words already"
             )
-        if not 0 < settings.add < math.inf or (asked["add"] and settings.smoothing != "add-k"):
+        if not 0 < settings.add < math.inf or (asked.get("add") and settings.smoothing != "add-k"):
             raise InputError(
                 f"add is a number above 0, for the smoothing add-k; not {settings.add}"
             )

@@ -1,7 +1,7 @@
 """How results look in a notebook. Users' text stays text."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -41,26 +41,6 @@ class Rows(list[T]):
     def _repr_html_(self) -> str:
         rows: list[Any] = self
         return html_table(rows[0]._fields if rows else (), rows)
-
-
-class Described:
-    """A model that is shown by its `info`."""
-
-    def info(self) -> dict[str, Any]:
-        """The settings and the size of the model."""
-        raise NotImplementedError
-
-    def _facts(self) -> Iterable[tuple[str, Any]]:
-        return ((name, value) for name, value in self.info().items() if name != "kind")
-
-    def __repr__(self) -> str:
-        facts = (
-            f"{name}={len(value) if name == 'tags' else value!r}" for name, value in self._facts()
-        )
-        return f"<{type(self).__name__} {', '.join(facts)}>"
-
-    def _repr_html_(self) -> str:
-        return html_table((), list(self._facts()), type(self).__name__)
 
 
 def probability(logarithm: float, digits: int = 6) -> str:

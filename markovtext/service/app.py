@@ -185,13 +185,13 @@ class Endpoints:
         return options
 
     def _ready_ngrams(self, name: str) -> NgramModel:
-        model = NgramModel.given(name)
+        model = NgramModel.resolve(name)
         model.warm_up()
         model.pinyin("ni", user_dict=self._offer.user_dict)
         return model
 
     def _ready_tagger(self, name: str) -> Tagger:
-        tagger = Tagger.given(name)
+        tagger = Tagger.resolve(name)
         tagger.warm_up()
         tagger.tag("好", user_dict=self._offer.user_dict)
         return tagger

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from markovtext.errors import MarkovTextError, Notify
-from markovtext.models.cache import NAMES
 from markovtext.models.ngram import NgramModel
+from markovtext.models.pretrained import NAMES
 from markovtext.models.tagger import Tagger
 
 Model = TypeVar("Model", NgramModel, Tagger)

@@ -55,7 +55,7 @@ def requests(texts: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _in_python(name: str, corpus: list[str]) -> Callable[[str, dict[str, Any]], bool]:
-    ngrams, tagger = NgramModel.given(name), Tagger.given(name)
+    ngrams, tagger = NgramModel.resolve(name), Tagger.resolve(name)
     others = {
         "collocations": lambda text, **rest: collocations(text, corpus[:5], model=tagger, **rest),
         "hmm": lambda text: HMM.load("weather").trace(text),

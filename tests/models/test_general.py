@@ -177,7 +177,7 @@ def test_the_general_tagger_knows_its_words_through_every_door(
     assert "元宇宙" not in Tagger.builtin().cut(text)
     assert (
         Tagger.general().cut(text)
-        == Tagger.given("general").cut(text)
+        == Tagger.resolve("general").cut(text)
         == ["他", "在", "研究", "元宇宙"]
     )
     assert cli("tag", "-m", "general", text).out == "他/r 在/p 研究/v 元宇宙/n\n"

@@ -83,7 +83,8 @@ def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
     assert len(set(seen)) == len(seen)
     assert (
         python(
-            "from markovtext.runtime.kernels import digest; from markovtext.tagger import choices; "
+            "from markovtext.runtime.kernels import digest; "
+            "from markovtext.tagger.decoding import tag_candidates; "
             "print(digest(tag_candidates._choose.function))"
         )
         == seen[0]
