@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from markovtext.errors import NoPathError as NoPathError
     from markovtext.hmm.chain import MarkovChain as MarkovChain
     from markovtext.hmm.model import HMM as HMM
-    from markovtext.models.ngram import NgramModel as NgramModel
+    from markovtext.models.ngram.model import NgramModel as NgramModel
     from markovtext.models.tagger import Tagger as Tagger
     from markovtext.spelling.pinyin import Conversion as Conversion
     from markovtext.tagger.tokens import Token as Token
@@ -38,7 +38,7 @@ _HOMES = {
     "MarkovTextError": "errors",
     "ModelError": "errors",
     "NewWord": "analysis.discovery",
-    "NgramModel": "models.ngram",
+    "NgramModel": "models.ngram.model",
     "NoPathError": "errors",
     "Suggestion": "associate.suggest",
     "Tagger": "models.tagger",

@@ -16,7 +16,7 @@ from markovtext.errors import InputError
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession
 
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
 
 _TYPED_PINYIN = re.compile(r"[a-zü][a-zü']{0,119}$")
 

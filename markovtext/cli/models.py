@@ -13,7 +13,7 @@ from markovtext.errors import ModelError
 from markovtext.output.answers import as_data, as_json
 
 if TYPE_CHECKING:
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
     from markovtext.models.tagger import Tagger
 
 kind = click.option(

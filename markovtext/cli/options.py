@@ -15,7 +15,7 @@ from markovtext.corpus.sources import FORMATS, Loading
 
 if TYPE_CHECKING:
     from markovtext.models.base import Model
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
     from markovtext.models.tagger import Tagger
 
 Command = Callable[..., None]
@@ -141,7 +141,7 @@ def reads_files(command: Command) -> Command:
 
 def ngrams(name: str, once: bool = False) -> "NgramModel":
     """The n-gram model of this name. One that is asked `once` is mapped, which is quicker."""
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
 
     return _resolved(NgramModel, name, once)
 

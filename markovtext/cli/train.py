@@ -11,7 +11,7 @@ from markovtext.corpus.sources import Loading
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
     from markovtext.models.tagger import Tagger
 
 TOKENIZERS = ["jieba", "jieba-py", "space", "char"]
@@ -98,7 +98,7 @@ def ngram(
       markovtext train ngram today.jsonl --field content --base builtin -o more.mt
     """
     from markovtext.corpus.loading import read_texts
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
 
     _check(output)
     texts = read_texts(files, verbatim=settings["tokenizer"] == "space", **vars(loading))
@@ -174,7 +174,7 @@ def merge(names: tuple[str, ...], output: str, min_count: int) -> None:
     Example:
       markovtext merge january.mt february.mt -o winter.mt
     """
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
 
     _check(output)
     _save(
@@ -224,7 +224,7 @@ def mix(
       markovtext mix general mine.mt --tune held-out.txt -o both.mt
     """
     from markovtext.corpus.loading import read_texts
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
 
     if weights and tune:
         raise click.UsageError("choose one of --weights and --tune")
@@ -305,7 +305,7 @@ def import_(file: str, output: str, tokenizer: str, loading: Loading) -> None:
     Example:
       markovtext arpa import news.arpa.gz --tokenizer jieba -o news.mt
     """
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
 
     _check(output)
     _save(NgramModel.import_arpa(file, tokenizer, **options.decoding(loading)), output)

@@ -30,7 +30,7 @@ from markovtext.text.wordlist import key_of
 if TYPE_CHECKING:
     from markovtext.entities.rules import Entity
     from markovtext.hmm.chain import MarkovChain
-    from markovtext.models.ngram import NgramModel
+    from markovtext.models.ngram.model import NgramModel
     from markovtext.tagger.evaluate import TaggerEvaluation
 
 BATCH = 1 << 14  # characters or words
@@ -80,7 +80,7 @@ class Tagger(Model):
         With `base`, the sentences are added to that tagger's. From the n-gram model `knowing`, the
         tagger learns which strings are words and what they are.
         """
-        from markovtext.models.ngram import NgramModel
+        from markovtext.models.ngram.model import NgramModel
         from markovtext.tagger.training import train
 
         sentences = checks.each(checks.tagged, sentences)

@@ -21,7 +21,7 @@ from markovtext.associate.fill import has_blank
 from markovtext.errors import MarkovTextError, Notify, ignore
 from markovtext.hmm import storage
 from markovtext.hmm.model import HMM
-from markovtext.models.ngram import NgramModel
+from markovtext.models.ngram.model import NgramModel
 from markovtext.models.tagger import Tagger
 from markovtext.output import answers
 from markovtext.output.answers import Json

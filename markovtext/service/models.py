@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from markovtext.errors import MarkovTextError, Notify
-from markovtext.models.ngram import NgramModel
+from markovtext.models.ngram.model import NgramModel
 from markovtext.models.pretrained import NAMES
 from markovtext.models.tagger import Tagger
 

@@ -1,0 +1,1 @@
+"""`NgramModel`, with a file for each of its jobs. Its methods check arguments and delegate."""

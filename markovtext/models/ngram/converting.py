@@ -1,0 +1,44 @@
+"""The methods of `NgramModel` that turn pinyin into characters."""
+
+from typing import TYPE_CHECKING
+
+from markovtext.corpus.lists import Block, Dictionary
+from markovtext.models.ngram.core import Core
+from markovtext.output.display import Rows
+
+if TYPE_CHECKING:
+    from markovtext.spelling.pinyin import Conversion
+
+
+class Converting(Core):
+    """Pinyin input."""
+
+    def pinyin(
+        self,
+        text: str,
+        k: int = 1,
+        *,
+        context: str = "",
+        fuzzy: bool = False,
+        traditional: bool = False,
+        block: Block = None,
+        user_dict: Dictionary = None,
+    ) -> "Rows[Conversion]":
+        """The k likeliest texts that the pinyin spells. `context` is the text so far."""
+        converter = self._converter(self._segmenter_with(user_dict))
+        return Rows(converter.convert(text, k, context, fuzzy, traditional, self._blocklist(block)))
+
+    def pinyin_first_words(
+        self,
+        text: str,
+        k: int = 5,
+        *,
+        context: str = "",
+        fuzzy: bool = False,
+        traditional: bool = False,
+        block: Block = None,
+        user_dict: Dictionary = None,
+    ) -> list[tuple[str, str]]:
+        """The likeliest first words of the pinyin, each with the pinyin that it leaves."""
+        converter = self._converter(self._segmenter_with(user_dict))
+        return converter.first_words(text, k, context, fuzzy, traditional, self._blocklist(block))
