@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from markovtext import limits
-from markovtext.errors import InputError
+from markovtext.errors import InputError, Notify, ignore
 from markovtext.hmm import storage, tables
 from markovtext.hmm.results import Sheet, sheet
 from markovtext.hmm.tables import Names, Observations
@@ -47,9 +47,16 @@ class MarkovChain:
         frozen([self.start, self.transition])
 
     @classmethod
-    def load(cls, path: FilePath, **loading: Any) -> Self:
+    def load(
+        cls,
+        path: FilePath,
+        *,
+        encoding: str | None = None,
+        skip_damaged: bool = False,
+        notify: Notify = ignore,
+    ) -> Self:
         """Read a file. Of an HMM, this is the hidden chain."""
-        fields = storage.read(path, **loading)
+        fields = storage.read(path, encoding, skip_damaged, notify)
         return cls(fields["start"], fields["transition"], fields.get("states"))
 
     @classmethod

@@ -9,7 +9,7 @@ from typing import Any, Self, overload
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.errors import InputError, NoPathError, Progress, ignore
+from markovtext.errors import InputError, NoPathError, Notify, Progress, ignore
 from markovtext.hmm import inference, storage, tables
 from markovtext.hmm.chain import (
     MarkovChain,
@@ -21,8 +21,9 @@ from markovtext.hmm.chain import (
     refuse_single_items,
 )
 from markovtext.hmm.inference import Forward, Tables
-from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, Trace, sheet
+from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, sheet
 from markovtext.hmm.tables import UNKNOWN, Names, Observations
+from markovtext.hmm.trace import Trace
 from markovtext.runtime.arrays import Float64s, Int64s, as_probabilities, frozen, log
 from markovtext.runtime.files import FilePath
 
@@ -59,9 +60,16 @@ class HMM:
         self._trellis = viterbi.Trellis(*map(log, self._tables))
 
     @classmethod
-    def load(cls, path: FilePath, **loading: Any) -> Self:
+    def load(
+        cls,
+        path: FilePath,
+        *,
+        encoding: str | None = None,
+        skip_damaged: bool = False,
+        notify: Notify = ignore,
+    ) -> Self:
         """Read a file, or the example "weather", "health" or "boxes"."""
-        fields = storage.read(path, **loading)
+        fields = storage.read(path, encoding, skip_damaged, notify)
         if "emission" not in fields:
             raise InputError(f"{path} has no emissions: it is a plain chain, for MarkovChain.load")
         return cls(**fields)
@@ -204,7 +212,7 @@ class HMM:
         tolerance: float = 1e-6,
         trace: bool = False,
         progress: Progress = ignore,
-    ) -> Learning:
+    ) -> "Learning[HMM]":
         """Baum-Welch from several random models with so many `states`, keeping the likeliest
         result; or from the model `init`; or, for `labelled` sequences, `fit_labelled`."""
         if (states is not None) + (init is not None) + labelled != 1:
@@ -224,7 +232,7 @@ class HMM:
             names = list(range(max(names) + 1))
         limits.within("states × symbols", states * len(names), limits.CELLS)
 
-        def attempt(_: int) -> Learning:
+        def attempt(_: int) -> "Learning[HMM]":
             shapes = (states, (states, states), (states, len(names)))
             start, transition, emission = (as_probabilities(random.random(s) + 0.1) for s in shapes)
             model = cls(start, transition, emission, [f"S{i + 1}" for i in range(states)], names)
@@ -242,7 +250,7 @@ class HMM:
         *,
         smoothing: float = 0.0,
         trace: bool = False,
-    ) -> Learning:
+    ) -> "Learning[HMM]":
         """Improve on this model until a pass gains less than `tolerance` in log-likelihood.
 
         Zeros stay zero, and a state that is never visited keeps its rows. But `smoothing` is added
@@ -255,7 +263,7 @@ class HMM:
             raise InputError("there are no sequences to learn from")
         refuse_single_items(int(np.diff(bounds).max()))
         states, names = (n.names if n.given else None for n in (self._states, self._symbols))
-        current, history, passes, converged = self._tables, list[float](), list[Pass](), False
+        current, history, passes, converged = self._tables, list[float](), list[Pass[HMM]](), False
         if smoothing and UNKNOWN not in self.symbols:
             names = [*self.symbols, UNKNOWN]
             current = current._replace(emission=np.pad(current.emission, [(0, 1), (0, 0)]))

@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any, BinaryIO, cast
 
-from markovtext.errors import InputError
+from markovtext.errors import InputError, Notify
 from markovtext.runtime import files
 from markovtext.runtime.files import FilePath
 
@@ -19,13 +19,15 @@ def example(name: str) -> FilePath:
     return files.shipped(f"{name}.json")
 
 
-def read(path: FilePath, **loading: Any) -> dict[str, Any]:
+def read(
+    path: FilePath, encoding: str | None, skip_damaged: bool, notify: Notify
+) -> dict[str, Any]:
     """The fields of a file, or of the example of that name."""
     if path in EXAMPLES and not os.path.isfile(path):
-        path, loading = example(str(path)), {"encoding": "utf-8"}
+        path, encoding = example(str(path)), "utf-8"
     elif not os.path.exists(path):
         raise InputError(f"{path}: no such file, and none of the examples ({', '.join(EXAMPLES)})")
-    return parse(files.read_text(path, **loading), str(path))
+    return parse(files.read_text(path, encoding, skip_damaged, notify), str(path))
 
 
 def parse(text: str, name: str) -> dict[str, Any]:

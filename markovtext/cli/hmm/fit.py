@@ -16,6 +16,7 @@ from markovtext.output import pictures
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
+    from markovtext.hmm.model import HMM
     from markovtext.hmm.results import Learning
 
 
@@ -117,7 +118,7 @@ def fit(
         pictures.save(learning.plot(), plot, note)
 
 
-def _report(learning: "Learning", tolerance: float, json: bool) -> None:
+def _report(learning: "Learning[HMM]", tolerance: float, json: bool) -> None:
     history = learning.log_likelihoods
     if json:
         data = {"log_likelihoods": history, "converged": learning.converged}
