@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from markovtext.corpus.lists import read_dictionary as read_dictionary
     from markovtext.corpus.loading import read_tagged as read_tagged
     from markovtext.corpus.loading import read_texts as read_texts
-    from markovtext.entities.rules import Entity as Entity
+    from markovtext.entities.recogniser import Entity as Entity
     from markovtext.errors import InputError as InputError
     from markovtext.errors import MarkovTextError as MarkovTextError
     from markovtext.errors import ModelError as ModelError
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from markovtext.hmm.chain import MarkovChain as MarkovChain
     from markovtext.hmm.model import HMM as HMM
     from markovtext.models.ngram.model import NgramModel as NgramModel
-    from markovtext.models.tagger import Tagger as Tagger
+    from markovtext.models.tagger.model import Tagger as Tagger
     from markovtext.spelling.pinyin import Conversion as Conversion
     from markovtext.tagger.tokens import Token as Token
 
@@ -31,7 +31,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "Collocation": "analysis.collocations",
     "Conversion": "spelling.pinyin",
-    "Entity": "entities.rules",
+    "Entity": "entities.recogniser",
     "HMM": "hmm.model",
     "InputError": "errors",
     "MarkovChain": "hmm.chain",
@@ -41,7 +41,7 @@ _HOMES = {
     "NgramModel": "models.ngram.model",
     "NoPathError": "errors",
     "Suggestion": "associate.suggest",
-    "Tagger": "models.tagger",
+    "Tagger": "models.tagger.model",
     "Token": "tagger.tokens",
     "collocations": "analysis.collocations",
     "discover": "analysis.discovery",

@@ -18,7 +18,8 @@ from markovtext import HMM, InputError, NgramModel, Tagger, read_dictionary
 from markovtext import cli as command_line
 from markovtext.associate import scoring
 from markovtext.cli import options
-from markovtext.models import tagger as tagger_model
+from markovtext.cli import tag as tag_commands
+from markovtext.tagger.decoding import batches
 
 PROGRAM = [sys.executable, "-m", "markovtext"]
 
@@ -235,7 +236,8 @@ def test_a_long_line_is_done_in_parts_with_the_same_result(cli, small_models, mo
         Tagger.load(tagger).tag(line),
     )
     monkeypatch.setattr(scoring, "BATCH", 50)
-    monkeypatch.setattr(tagger_model, "BATCH", 50)
+    monkeypatch.setattr(batches, "BATCH", 50)
+    monkeypatch.setattr(tag_commands, "_PASSAGE", 50)
     assert (
         [cli(name, line, "-m", *rest).out for name, *rest in commands],
         words.score("a b c " * 99).log10,

@@ -23,7 +23,7 @@ from markovtext.runtime.files import FilePath
 from markovtext.text import checks
 
 if TYPE_CHECKING:
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
 SIDES = ("both", "left", "right")
 _GOOD_LENGTH = 16  # words in an example

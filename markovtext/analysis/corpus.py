@@ -26,7 +26,7 @@ from markovtext.text.dictionary import entries_of
 from markovtext.text.spacing import takes_space_after, takes_space_before
 
 if TYPE_CHECKING:
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
 Passage = str | Sequence[str] | Sequence[tuple[str, str]]
 """Running text, the words of a sentence, or its words with their tags."""
@@ -188,7 +188,7 @@ class Corpus:
 
     @cached_property
     def _tagger(self) -> "Tagger":
-        from markovtext.models.tagger import Tagger
+        from markovtext.models.tagger.model import Tagger
 
         given = self._given_tagger
         return Tagger.resolve(given) if isinstance(given, str | PathLike | Tagger) else given()

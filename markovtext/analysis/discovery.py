@@ -27,7 +27,7 @@ from markovtext.text.script import simplified
 from markovtext.text.tokenizer import Text, Tokenizer
 
 if TYPE_CHECKING:
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
 _LONGEST = 7  # characters
 _NONE = -1
@@ -70,7 +70,7 @@ def discover(
 ) -> Rows[NewWord]:
     """The k strings that are most like words, with tags guessed by `model`. A line that the texts
     have several times counts once. The words of `user_dict` are not new."""
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
     limits.within("k", k, limits.NGRAMS)
     limits.within("min-count", min_count, limits.CORPUS_TOKENS, lowest=2)

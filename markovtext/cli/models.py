@@ -14,7 +14,7 @@ from markovtext.output.answers import as_data, as_json
 
 if TYPE_CHECKING:
     from markovtext.models.ngram.model import NgramModel
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
 kind = click.option(
     "--kind", type=click.Choice(["ngram", "tagger"]), help="Which kind of builtin or general."
@@ -59,7 +59,7 @@ def _load(name: str, kind: str) -> "NgramModel | Tagger":
 
 def column_like(tagger: "Tagger") -> str | None:
     """The column of CoNLL-U that has a tagger's tags."""
-    from markovtext.tagger.tokens import are_universal
+    from markovtext.tagger.tagsets import are_universal
 
     return None if are_universal(tagger.tags) else "xpos"
 
@@ -128,7 +128,7 @@ def evaluate(
     """
     from markovtext.corpus.loading import read_tagged, read_texts, usual_kind
     from markovtext.models.pretrained import NAMES
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
     names = names or (os.environ.get("MARKOVTEXT_MODEL") or "builtin",)
     own = {name: _load(name, "") for name in names if name not in NAMES}
@@ -189,7 +189,7 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
       markovtext info --kind tagger --plot tags.png
     """
     from markovtext.models import pretrained
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
     from markovtext.output import pictures
     from markovtext.runtime.kernels import brief_work_interpreted
 

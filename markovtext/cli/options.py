@@ -16,7 +16,7 @@ from markovtext.corpus.sources import FORMATS, Loading
 if TYPE_CHECKING:
     from markovtext.models.base import Model
     from markovtext.models.ngram.model import NgramModel
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
 Command = Callable[..., None]
 M = TypeVar("M", bound="Model")
@@ -148,7 +148,7 @@ def ngrams(name: str, once: bool = False) -> "NgramModel":
 
 def tagger(name: str, once: bool = False) -> "Tagger":
     """The tagger of this name."""
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
     return _resolved(Tagger, name, once)
 

@@ -1,7 +1,9 @@
 """tag, cut and entities."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,9 +15,10 @@ from markovtext.output import answers
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
     from markovtext.tagger.tokens import Tokens
 
+_PASSAGE = 1 << 14  # characters
 Answer = Callable[[str, list[str]], Iterable[str]]  # from a file's name and some of its lines
 to_file = click.option(
     "-o",
@@ -85,51 +88,37 @@ def tag(
     tagger = options.tagger(model, once=text is not None)
 
     def begin() -> tuple[str, Answer]:
-        from markovtext.tagger.tokens import Tagging
+        from markovtext.tagger.formats import as_answer, as_objects
 
         writer = tagger.writer(form, explain, universal, settings["confidence"])
         end = "\n" * (form == "text")
 
-        def several(name: str, line: str) -> str:
-            taggings = tagger.tag(line, n_best=n_best or 1, **settings)
-            if json:
-                return (
-                    as_json(queries.named(answers.tagged(line, taggings, True, explain), name))
-                    + "\n"
-                )
-            if not taggings[0].tokens:
-                return end
-            if form == "conllu":
-                return "".join(
-                    writer.written(line, found, f"probability = {p:.4g}") for found, p in taggings
-                )
-            ways = (f"{p:.4f} {writer.written(line, found)}" for found, p in taggings)
-            return ("\t" if text is None else "\n").join(
-                ways
-            ) + end  # a line that was read gets one
+        def several(name: str, lines: list[str]) -> Iterator[str]:
+            for taggings in tagger.tag_many(lines, n_best=n_best, **settings):
+                if json:
+                    yield as_json(queries.named(as_answer(taggings, explain), name)) + "\n"
+                elif not taggings[0].tokens:
+                    yield end
+                elif form == "conllu":
+                    yield from (
+                        writer.written(way, f"probability = {p:.4g}") for way, p in taggings
+                    )
+                else:  # A line that was read is answered in one line.
+                    ways = (f"{p:.4f} {writer.written(way)}" for way, p in taggings)
+                    yield ("\t" if text is None else "\n").join(ways) + end
 
         def best(name: str, lines: list[str]) -> Iterator[str]:
-            for line, parts in _tagged(tagger, lines, settings):
+            for tokens in tagger.tag_many(lines, **settings):
+                parts = _in_passages(tokens)
                 if json:
-                    head = queries.named(
-                        answers.tagged(line, [Tagging([], 1.0)], False, explain), name
-                    )
-                    yield from _json_in_parts(
-                        head, "tokens", (answers.token_objects(found, explain) for found in parts)
-                    )
+                    head = queries.named(as_answer(tokens[:0], explain), name)
+                    objects = (as_objects(part, explain) for part in parts)
+                    yield from _json_in_parts(head, "tokens", objects)
                 else:
-                    yield from _joined(
-                        (
-                            writer.written(line, found, new_line=not n)
-                            for n, found in enumerate(parts)
-                        ),
-                        " " * bool(end),
-                        end,
-                    )
+                    written = (writer.written(part, new_line=not n) for n, part in enumerate(parts))
+                    yield from _joined(written, " " * bool(end), end)
 
-        return writer.header(), (
-            lambda name, lines: map(partial(several, name), lines)
-        ) if n_best else best
+        return writer.header(), several if n_best else best
 
     write_answers(queries, "jsonl" if json else {"text": "txt"}.get(form, form), begin)
 
@@ -178,7 +167,7 @@ def entities(**request: Any) -> None:
 
 def _list_each(
     command: str,
-    finder: Callable[["Tagger"], Callable[[str, Any], list[Any]]],
+    finder: Callable[["Tagger"], Callable[[Any], list[Any]]],
     show: Callable[[Any], str],
     text: str | None,
     model: str,
@@ -188,17 +177,15 @@ def _list_each(
     json: bool,
     loading: Loading,
 ) -> None:
-    queries, settings = (
-        Queries(text, source, loading, output),
-        {"user_dict": options.dictionary(user_dict, loading)},
-    )
+    queries = Queries(text, source, loading, output)
+    entries = options.dictionary(user_dict, loading)
     tagger = options.tagger(model, once=text is not None)
 
     def answer(name: str, lines: list[str]) -> Iterator[str]:
-        for line, parts in _tagged(tagger, lines, settings):
-            found = (finder(tagger)(line, tokens) for tokens in parts)
+        for tokens in tagger.tag_many(lines, user_dict=entries):
+            found = map(finder(tagger), _in_passages(tokens))
             if json:
-                _, key = head = answers.listed(command, line, [])
+                _, key = head = answers.listed(command, tokens.text, [])
                 yield from _json_in_parts(
                     queries.named(head, name),
                     key,
@@ -210,25 +197,15 @@ def _list_each(
     write_answers(queries, "jsonl" if json else "txt", lambda: ("", answer))
 
 
-def _tagged(
-    tagger: "Tagger", lines: list[str], settings: dict[str, Any]
-) -> Iterator[tuple[str, Iterable["Tokens"]]]:
-    """Each line with its tokens: all at once or, so that a long line takes no more memory than its
-    text would in short ones, a part at a time."""
-    from markovtext.models.tagger import BATCH
+def _in_passages(tokens: "Tokens[Any]") -> Iterable["Tokens[Any]"]:
+    """The tokens of a line. Those of a long one are written a part at a time, to save memory."""
+    if len(tokens.text) <= _PASSAGE:
+        return [tokens]
     from markovtext.text.boundaries import passages
 
-    def in_parts(line: str) -> Iterator["Tokens"]:
-        offset, parts = 0, list(passages(line, BATCH))
-        for part, found in zip(parts, tagger.tag_many(parts, **settings), strict=True):
-            yield [
-                type(one)(one[0], one[1], one[2] + offset, one[3] + offset, *one[4:])
-                for one in found
-            ]
-            offset += len(part)
-
-    short = tagger.tag_many((line for line in lines if len(line) <= 2 * BATCH), **settings)
-    return ((line, [next(short)] if len(line) <= 2 * BATCH else in_parts(line)) for line in lines)
+    ends = accumulate(map(len, passages(tokens.text, _PASSAGE)))
+    bounds = [bisect_left(tokens, end, key=attrgetter("start")) for end in ends]
+    return (tokens[a:b] for a, b in pairwise([0, *bounds]))
 
 
 def _joined(parts: Iterable[str], between: str, end: str) -> Iterator[str]:

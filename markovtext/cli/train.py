@@ -12,7 +12,7 @@ from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
     from markovtext.models.ngram.model import NgramModel
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
 TOKENIZERS = ["jieba", "jieba-py", "space", "char"]
 SMOOTHINGS = ["kneser-ney", "none", "add-k", "good-turing", "witten-bell", "interpolated"]
@@ -148,7 +148,7 @@ def tagger(
       markovtext train tagger treebank.conllu --knowing general -o tagger.mt
     """
     from markovtext.corpus.loading import read_tagged
-    from markovtext.models.tagger import Tagger
+    from markovtext.models.tagger.model import Tagger
 
     _check(output, "tagger")
     base = settings["base"] = settings["base"] and options.tagger(settings["base"])

@@ -5,17 +5,17 @@ ends. jieba's dictionary can: a *head* is a word that ends many of its organisat
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from operator import eq
+from typing import Any, NamedTuple
 
-from markovtext.tagger import labels
-from markovtext.tagger.tokens import Token
+from markovtext.tagger.tokens import Tokens
 from markovtext.tagger.unknown.names import SOUND
 from markovtext.text import engines
 from markovtext.text.characters import normalise, simplified
 
-_TYPES = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
+TYPES = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
 _PROPER = {"nr", "ns", "nt", "nz", "j", "nx"}
 _INSIDE = {"n", "vn", "b", "a", "Ng", "f", "s", "m", "l", "an", *_PROPER}  # may stand within a name
 _LONGEST = 7  # words
@@ -23,33 +23,15 @@ _LONGEST = 7  # words
 _HEAD_ENTRIES, _HEAD_SHARE = {"ORG": 3, "LOC": 12}, {"ORG": 0.12, "LOC": 0.15}
 
 
-class Entity(NamedTuple):
-    """`text[start:end]` of the text that it was found in."""
-
-    text: str
-    type: str  # PER, LOC or ORG; or the model's own
-    start: int
-    end: int
-
-
-def entities(text: str, tokens: Sequence[Token], labelled: bool) -> Iterator[Entity]:
-    """The entities that the tokens' labels mark, or else that their parts of speech suggest."""
-    found = labels.chunks([token.tag for token in tokens]) if labelled else _names(tokens)
-    for first, stop, kind in found:
-        start, end = tokens[first].start, tokens[stop - 1].end
-        yield Entity(text[start:end], kind or "ENTITY", start, end)
-
-
-def _names(tokens: Sequence[Token]) -> Iterator[tuple[int, int, str]]:
+def names(tokens: Tokens[Any]) -> Iterator[tuple[int, int, str]]:
+    """The first token of each name, the token after its last, and its type."""
     if not tokens:
         return
-    words = simplified(
-        normalise("\n".join(token.word for token in tokens)), variants=True
-    ).text.split("\n")
-    tags = [_proper_tag(word, token.tag) for word, token in zip(words, tokens, strict=True)]
-    joined = [i > 0 and tokens[i - 1].end == token.start for i, token in enumerate(tokens)]
+    words = simplified(normalise("\n".join(tokens.words)), variants=True).text.split("\n")
+    tags = list(map(_proper_tag, words, tokens.tags))
+    joined = [False, *map(eq, tokens.ends, tokens.starts[1:])]
     text, first = _Words([*words, "", ""], [*tags, "", ""], [*joined, False, False]), 0
-    while first < len(tokens):
+    while first < len(words):
         stop, kind = _name_from(text, first)
         if kind:
             yield first, stop, kind
@@ -114,7 +96,7 @@ def _name_from(text: _Words, first: int) -> tuple[int, str]:
         and _contains(words[stop - 1], words[stop])
     ):
         stop += 1
-    best = stop, _TYPES.get(tag, "") if len(words[first]) > 1 or stop > first + 1 else ""
+    best = stop, TYPES.get(tag, "") if len(words[first]) > 1 or stop > first + 1 else ""
     whole = "".join(words[first:stop])
     if tag != "nt" and (
         tag != "nr"
@@ -200,11 +182,11 @@ class _Dictionary(NamedTuple):
 @cache
 def _dictionary() -> _Dictionary:
     words, frequencies, tags = engines.dictionary()
-    parts = {word: tag for word, tag in zip(words, tags, strict=True) if tag[:2] in _TYPES}
+    parts = {word: tag for word, tag in zip(words, tags, strict=True) if tag[:2] in TYPES}
     frequency = {
         word: int(n) for word, n, tag in zip(words, frequencies, tags, strict=True) if tag == "ns"
     }
-    named = [(word, _TYPES[tag]) for word, tag in parts.items() if tag in ("ns", "nt")]
+    named = [(word, TYPES[tag]) for word, tag in parts.items() if tag in ("ns", "nt")]
     typed = Counter(
         (word[-n:], kind) for word, kind in named for n in range(1, min(len(word) - 1, 5))
     )

@@ -3,11 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from markovtext.analysis.collocations import Collocation
-    from markovtext.tagger.tokens import Tagging, Tokens
+from typing import Any
 
 Json = dict[str, Any]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
@@ -52,27 +48,7 @@ def scored(text: str, score: Any, trace: Sequence[Any] | None = None) -> Json:
     return {"text": text, **as_data(score)} | ({} if trace is None else {"trace": as_data(trace)})
 
 
-def tagged(text: str, taggings: "Sequence[Tagging]", n_best: bool, explain: bool) -> Json:
-    """The answer of tag."""
-    answer: Json = {"text": text, "tokens": token_objects(taggings[0].tokens, explain)}
-    if n_best:
-        answer["n_best"] = [
-            {"probability": p, "tokens": token_objects(t, explain)} for t, p in taggings
-        ]
-    return answer
-
-
-def token_objects(tokens: "Tokens", explain: bool) -> list[Json]:
-    """With `explain`, each has its tag's names."""
-    from markovtext.tagger.tokens import tag_names
-
-    objects = [token._asdict() for token in tokens]
-    for one in objects if explain else ():
-        one["name"], one["english"] = tag_names().get(one["tag"], (None, None))
-    return objects
-
-
-def collocated(word: str | None, found: "Sequence[Collocation]") -> Json:
+def collocated(word: str | None, found: Sequence[Any]) -> Json:
     """The answer of collocations."""
     rows = [
         one._asdict()

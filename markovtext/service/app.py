@@ -22,13 +22,13 @@ from markovtext.errors import MarkovTextError, Notify, ignore
 from markovtext.hmm import storage
 from markovtext.hmm.model import HMM
 from markovtext.models.ngram.model import NgramModel
-from markovtext.models.tagger import Tagger
+from markovtext.models.tagger.model import Tagger
 from markovtext.output import answers
 from markovtext.output.answers import Json
 from markovtext.service import requests as ask
 from markovtext.service.guard import Access, Guard, reply
 from markovtext.service.models import Served
-from markovtext.tagger.tokens import Tagging
+from markovtext.tagger.formats import as_answer
 from markovtext.text.blocklist import Blocklist
 from markovtext.text.dictionary import entries_of
 from markovtext.text.wordlist import WordList
@@ -122,16 +122,10 @@ class Endpoints:
         """The words of the text and their parts of speech."""
         tagger, options = self.tagger.model, self._options(asked)
         form, explain, n_best = (options.pop(name) for name in ("format", "explain", "n_best"))
-        found: Any = tagger.tag(n_best=n_best, **options)
-        answer = answers.tagged(
-            asked.text,
-            found if asked.n_best else [Tagging(found, 1.0)],
-            bool(asked.n_best),
-            asked.explain,
-        )
-        return answer | (
-            {"written": tagger.tag(format=form, explain=explain, **options)} if asked.format else {}
-        )
+        answer = as_answer(tagger.tag(n_best=n_best, **options), explain)
+        if form:
+            answer["written"] = tagger.tag(format=form, explain=explain, **options)
+        return answer
 
     def cut(self, asked: ask.Cut) -> Json:
         """The words of the text."""

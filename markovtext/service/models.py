@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from markovtext.errors import MarkovTextError, Notify
 from markovtext.models.ngram.model import NgramModel
 from markovtext.models.pretrained import NAMES
-from markovtext.models.tagger import Tagger
+from markovtext.models.tagger.model import Tagger
 
 Model = TypeVar("Model", NgramModel, Tagger)
 _LOOK_EVERY = 0.25  # seconds

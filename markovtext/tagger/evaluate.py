@@ -1,9 +1,9 @@
 """Measuring a tagger on a tagged corpus."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import accumulate, chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,15 +11,16 @@ from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, Progress
 from markovtext.runtime.parallel import batches
 from markovtext.tagger import labels
+from markovtext.tagger.decoding.batches import tag_texts
 from markovtext.tagger.decoding.decoder import Decoder
 from markovtext.tagger.estimation.counts import TaggedSentence
+from markovtext.tagger.tokens import TAG, Tokens
 from markovtext.text.spacing import joined
-
-if TYPE_CHECKING:
-    from markovtext.models.tagger import Tagger
 
 _CONFUSIONS = 10
 _BINS = 10
+
+FindEntities = Callable[[Tokens[Any]], Iterable[Any]]
 
 
 class TagScore(NamedTuple):
@@ -70,26 +71,32 @@ class _Matches(Counter[str]):
 
 
 def evaluate(
-    tagger: "Tagger", decoder: Decoder, sentences: Iterable[TaggedSentence], progress: Progress
+    decoder: Decoder,
+    find_entities: FindEntities,
+    sentences: Iterable[TaggedSentence],
+    progress: Progress,
 ) -> TaggerEvaluation:
     """Tag the corpus twice: as it is cut, and as running text."""
     pairs: Counter[tuple[str, str]] = Counter()
     columns = []
     words, tokens, unknown, entities, raw_entities = (_Matches() for _ in range(5))
-    finds_words = labels.marks_words(tagger.tags) or not labels.marks_chunks(tagger.tags)
+    finds_words = labels.marks_words(decoder.tags) or not labels.marks_chunks(decoder.tags)
     for batch in batches(filter(None, sentences), 1 << 15):
         lists = [[word for word, _ in sentence] for sentence in batch]
         right = [tag for _, tag in chain.from_iterable(batch)]
         decoded = decoder.best(job := decoder.listed(lists), confidence=True)
-        given, known = [decoder.names[tag] for tag in decoded.rows[2].tolist()], decoder.known(job)
+        given, known = (
+            [decoder.names[tag] for tag in decoded.columns[TAG].tolist()],
+            decoder.known(job),
+        )
         pairs.update(zip(right, given, strict=True))
         columns.append(
-            (np.array(given, object) == np.array(right, object), known, decoded.confidence)
+            (np.array(given, object) == np.array(right, object), known, decoded.confidences)
         )
         tags_given, is_known, texts = iter(given), iter(known.tolist()), list(map(joined, lists))
         gold_tags = list(set(right))
         has_chunks, has_words = labels.marks_chunks(gold_tags), labels.marks_words(gold_tags)
-        for sentence, text, found in zip(batch, texts, tagger.tag_many(texts), strict=True):
+        for sentence, found in zip(batch, tag_texts(decoder, decoder.raw, texts), strict=True):
             theirs, ours = _placed(sentence), _placed([token[:2] for token in found])
             own = [(word, tag) for (word, _), tag in zip(sentence, tags_given, strict=False)]
             new = {
@@ -97,10 +104,10 @@ def evaluate(
                 for one, seen in zip(theirs, islice(is_known, len(sentence)), strict=True)
                 if not seen
             }
-            ours = _grouped(ours) if labels.marks_words(tagger.tags) else ours
+            ours = _grouped(ours) if labels.marks_words(decoder.tags) else ours
             if has_chunks and not has_words:
                 entities.add(set(_grouped(_placed(own))), set(_grouped(theirs)))
-                raw_entities.add(_entities(tagger, text, found), set(_grouped(theirs)))
+                raw_entities.add(_entities(found, find_entities), set(_grouped(theirs)))
             elif finds_words:
                 theirs, places = (
                     _grouped(theirs) if has_words else theirs,
@@ -108,7 +115,7 @@ def evaluate(
                 )
                 words.add(places, {one[:2] for one in theirs})
                 tokens.add(set(ours), set(theirs))
-                unknown.add(places, set() if has_words or labels.marks_words(tagger.tags) else new)
+                unknown.add(places, set() if has_words or labels.marks_words(decoder.tags) else new)
         progress(f"evaluating: {pairs.total():,} words", None)
     if not pairs:
         raise InputError("there are no tagged words to evaluate on")
@@ -138,8 +145,8 @@ def evaluate(
     gold = list({tag for tag, _ in pairs})
     if (
         gold == [NO_TAG]
-        or tagger.tags == [NO_TAG]
-        or labels.marks_chunks(gold) > labels.marks_chunks(tagger.tags)
+        or decoder.tags == [NO_TAG]
+        or labels.marks_chunks(gold) > labels.marks_chunks(decoder.tags)
     ):
         untagged: Any = dict.fromkeys([*result._fields[2:6], "word_and_tag_f1", "entity_f1"])
         return result._replace(**untagged, tags=[], confusions=[])
@@ -160,10 +167,9 @@ def _grouped(tokens: Placed) -> Placed:
     return [(tokens[first][0], tokens[stop - 1][1], kind) for first, stop, kind in found]
 
 
-def _entities(tagger: "Tagger", text: str, tokens: Sequence[Any]) -> set[tuple[int, int, str]]:
-    solid = [0, *accumulate(not c.isspace() for c in text)]
-    found = tagger.entities_among(text, tokens) if tagger.finds_entities else ()
-    return {(solid[one.start], solid[one.end], one.type) for one in found}
+def _entities(tokens: Tokens[Any], find: FindEntities) -> set[tuple[int, int, str]]:
+    solid = [0, *accumulate(not c.isspace() for c in tokens.text)]
+    return {(solid[one.start], solid[one.end], one.type) for one in find(tokens)}
 
 
 def _by_tag(pairs: Counter[tuple[str, str]]) -> list[TagScore]:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
+
+from markovtext.tagger.tokens import Tokens
 
 _LABEL = re.compile(r"([BIMESLU])(?:[-_](.+))?|O", re.IGNORECASE)
 
@@ -31,3 +34,10 @@ def chunks(tags: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         if first is not None and place in "ESLU":
             yield first, at + 1, kind
             first = None
+
+
+def joined_words(tokens: Tokens[Any]) -> list[str]:
+    """The words that tokens with such tags as B M E S make up."""
+    text, starts, ends = tokens.text, tokens.starts, tokens.ends
+    found = (text[starts[first] : ends[stop - 1]] for first, stop, _ in chunks(tokens.tags))
+    return " ".join(found).split()

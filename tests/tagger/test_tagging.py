@@ -221,7 +221,7 @@ def test_latin_text_and_the_forms_of_unknown_words():
 def test_conllu_is_read_back(tagger):
     text = "Apple Watch 很好，涨了3%。"
     found = tagger.tag(text, confidence=True, user_dict={"Apple Watch": "PROPN"})
-    (sentence,) = conllu.parse(tagger.writer("conllu", explain=True).written(text, found))
+    (sentence,) = conllu.parse(tagger.writer("conllu", explain=True).written(found))
     assert [(w["form"], w["xpos"] or w["upos"]) for w in sentence] == [token[:2] for token in found]
     assert (
         "".join(w["form"] + " " * ("SpaceAfter" not in w["misc"]) for w in sentence).strip() == text

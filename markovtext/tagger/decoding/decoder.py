@@ -33,14 +33,20 @@ from markovtext.text.engines import engine
 from markovtext.text.hashing import Strings, look_up, strings_of
 
 _PART = 2000  # atoms in one lattice, which then fits the processor's cache
-_UNSURE = np.empty(0)
 
 
 class Decoded(NamedTuple):
-    """Tagged words."""
+    """Tagged words, as `Tokens` keeps them."""
 
-    rows: Int64s  # (3, words) the start and the end; the index in `Decoder.names`
-    confidence: Float64s  # empty unless asked for
+    columns: Int64s  # (3, words) the start and the end in the user's text; the index of the tag
+    confidences: Float64s | None
+
+    @classmethod
+    def joined(cls, parts: list["Decoded"], confidence: bool) -> "Decoded":
+        """The words of several parts of a text."""
+        columns = np.hstack([np.empty((3, 0), np.int64), *(part.columns for part in parts)])
+        each = (part.confidences for part in parts if part.confidences is not None)
+        return cls(columns, np.hstack([np.empty(0), *each]) if confidence else None)
 
 
 class Job(NamedTuple):
@@ -66,6 +72,7 @@ class Decoder:
         self._model, self._dictionary, self._tuning = model, dictionary, tuning
         self.nbytes = dictionary.nbytes
         self.simplifies, self._by_character = meta["script"] == "simplified", meta["by_character"]
+        self.tags: list[str] = tags
         self.names: list[str] = tags + sorted(
             {t for t in dictionary.tags.values() if t} - {*tags, NEVER_WHOLE}
         )
@@ -128,16 +135,14 @@ class Decoder:
         """The best words and tags."""
         found = [
             self._read(
+                job,
                 part,
                 viterbi.best_path(part.lattice.graph),
                 self._posteriors(part)[0] if confidence else None,
             )
             for part in self._parts(job, _PART, self._beam)
         ]
-        if len(found) == 1:
-            return found[0]
-        rows, sureness = zip(Decoded(np.empty((3, 0), np.int64), _UNSURE), *found, strict=True)
-        return Decoded(np.concatenate(rows, axis=1), np.concatenate(sureness))
+        return found[0] if len(found) == 1 else Decoded.joined(found, confidence)
 
     def n_best(self, job: Job, n: int, confidence: bool) -> list[tuple[Decoded, float]]:
         """The n best taggings of the whole text, each with its probability."""
@@ -147,12 +152,12 @@ class Decoder:
             sureness, total = self._posteriors(part)
             return [
                 (
-                    self._read(part, path, sureness if confidence else None),
+                    self._read(job, part, path, sureness if confidence else None),
                     min(math.exp(path.score * self._tuning.sharpness - total), 1.0),
                 )
                 for path in viterbi.best_paths(part.lattice.graph, n)
             ]
-        return [(self.best(job), 1.0)]
+        return [(self.best(job, confidence), 1.0)]
 
     def known(self, job: Job) -> Bools:
         """For each atom, whether the training corpus has it as a word."""
@@ -179,7 +184,7 @@ class Decoder:
         text, dictionary, wholes = job.text, self._dictionary, []
 
         def usual_words() -> Strings:
-            starts, ends, _ = self.best(job).rows
+            starts, ends, _ = self.best(job._replace(text=text._replace(origin=None))).columns
             return Strings(starts, ends, text.codes)
 
         def is_known(word: str) -> bool:
@@ -233,7 +238,9 @@ class Decoder:
         )
         return np.bincount(part.lattice.span[: len(arcs)] - NO_SPAN, arcs)[1:].clip(max=1), total
 
-    def _read(self, part: _Part, path: viterbi.Path, sureness: Float64s | None) -> Decoded:
+    def _read(
+        self, job: Job, part: _Part, path: viterbi.Path, sureness: Float64s | None
+    ) -> Decoded:
         rows = np.empty((4, len(path.steps)), np.int64)
         chosen = part.lattice.span[path.steps]
         size = _words_along(
@@ -245,7 +252,8 @@ class Decoder:
             self._entry_tags,
             rows,
         )
-        return Decoded(rows[:3, :size], _UNSURE if sureness is None else sureness[rows[3, :size]])
+        rows[:2, :size] = job.text.original(rows[:2, :size])
+        return Decoded(rows[:3, :size], None if sureness is None else sureness[rows[3, :size]])
 
 
 @kernel(cost=2.0)
