@@ -5,9 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from markovtext.analysis.collocations import Collocation as Collocation
-    from markovtext.analysis.collocations import collocations as collocations
+    from markovtext.analysis.corpus import Example as Example
     from markovtext.analysis.discovery import NewWord as NewWord
-    from markovtext.analysis.discovery import discover as discover
+    from markovtext.associate.evaluate import NgramEvaluation as NgramEvaluation
+    from markovtext.associate.fill import Filling as Filling
+    from markovtext.associate.generate import Generated as Generated
+    from markovtext.associate.scoring import Score as Score
+    from markovtext.associate.scoring import WordScore as WordScore
     from markovtext.associate.suggest import Suggestion as Suggestion
     from markovtext.corpus.lists import read_blocklist as read_blocklist
     from markovtext.corpus.lists import read_dictionary as read_dictionary
@@ -19,37 +23,64 @@ if TYPE_CHECKING:
     from markovtext.errors import ModelError as ModelError
     from markovtext.errors import NoPathError as NoPathError
     from markovtext.hmm.chain import MarkovChain as MarkovChain
+    from markovtext.hmm.chain import Stationary as Stationary
     from markovtext.hmm.model import HMM as HMM
+    from markovtext.hmm.results import Decoding as Decoding
+    from markovtext.hmm.results import Learning as Learning
+    from markovtext.hmm.results import Pass as Pass
+    from markovtext.hmm.results import Sample as Sample
+    from markovtext.hmm.results import Sheet as Sheet
+    from markovtext.hmm.trace import Trace as Trace
+    from markovtext.models.analysis import collocations as collocations
+    from markovtext.models.analysis import discover as discover
     from markovtext.models.ngram.model import NgramModel as NgramModel
     from markovtext.models.tagger.model import Tagger as Tagger
+    from markovtext.ngram.listing import Bigram as Bigram
+    from markovtext.ngram.listing import Ngram as Ngram
+    from markovtext.output.display import Rows as Rows
     from markovtext.spelling.pinyin import Conversion as Conversion
+    from markovtext.spelling.pinyin import PinyinEvaluation as PinyinEvaluation
+    from markovtext.tagger.evaluate import Confusion as Confusion
+    from markovtext.tagger.evaluate import TaggerEvaluation as TaggerEvaluation
+    from markovtext.tagger.evaluate import TagScore as TagScore
+    from markovtext.tagger.tokens import ScoredToken as ScoredToken
+    from markovtext.tagger.tokens import Tagging as Tagging
     from markovtext.tagger.tokens import Token as Token
+    from markovtext.tagger.tokens import Tokens as Tokens
+    from markovtext.tagger.tokens import WrittenTagging as WrittenTagging
+    from markovtext.text.wordlist import WordList as WordList
 
 __version__ = "0.2.0"
 
 # Each name is imported when first asked for, so that a command loads only what it runs.
-_HOMES = {
-    "Collocation": "analysis.collocations",
-    "Conversion": "spelling.pinyin",
-    "Entity": "entities.recogniser",
-    "HMM": "hmm.model",
-    "InputError": "errors",
-    "MarkovChain": "hmm.chain",
-    "MarkovTextError": "errors",
-    "ModelError": "errors",
-    "NewWord": "analysis.discovery",
-    "NgramModel": "models.ngram.model",
-    "NoPathError": "errors",
-    "Suggestion": "associate.suggest",
-    "Tagger": "models.tagger.model",
-    "Token": "tagger.tokens",
-    "collocations": "analysis.collocations",
-    "discover": "analysis.discovery",
-    "read_blocklist": "corpus.lists",
-    "read_dictionary": "corpus.lists",
-    "read_tagged": "corpus.loading",
-    "read_texts": "corpus.loading",
+_EXPORTS = {
+    "analysis.collocations": "Collocation",
+    "analysis.corpus": "Example",
+    "analysis.discovery": "NewWord",
+    "associate.evaluate": "NgramEvaluation",
+    "associate.fill": "Filling",
+    "associate.generate": "Generated",
+    "associate.scoring": "Score WordScore",
+    "associate.suggest": "Suggestion",
+    "corpus.lists": "read_blocklist read_dictionary",
+    "corpus.loading": "read_tagged read_texts",
+    "entities.recogniser": "Entity",
+    "errors": "InputError MarkovTextError ModelError NoPathError",
+    "hmm.chain": "MarkovChain Stationary",
+    "hmm.model": "HMM",
+    "hmm.results": "Decoding Learning Pass Sample Sheet",
+    "hmm.trace": "Trace",
+    "models.analysis": "collocations discover",
+    "models.ngram.model": "NgramModel",
+    "models.tagger.model": "Tagger",
+    "ngram.listing": "Bigram Ngram",
+    "output.display": "Rows",
+    "spelling.pinyin": "Conversion PinyinEvaluation",
+    "tagger.evaluate": "Confusion TaggerEvaluation TagScore",
+    "tagger.tokens": "ScoredToken Tagging Token Tokens WrittenTagging",
+    "text.wordlist": "WordList",
 }
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = list(_HOMES)
 
 if not TYPE_CHECKING:

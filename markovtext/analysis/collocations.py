@@ -8,22 +8,16 @@ window of x, and N the number of tokens:
 The other measures compare O = f(x, y) / window with E = f(x) f(y) / N, as NLTK does.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from markovtext import limits
-from markovtext.analysis.corpus import Corpus, Example, Passage
-from markovtext.corpus.lists import Dictionary
-from markovtext.errors import Notify, Progress, ignore
+from markovtext.analysis.corpus import Corpus, Example
+from markovtext.errors import Notify
 from markovtext.output.display import Rows
 from markovtext.runtime.arrays import Float64s, Int64s, Ints, group
-from markovtext.runtime.files import FilePath
 from markovtext.text import checks
-
-if TYPE_CHECKING:
-    from markovtext.models.tagger.model import Tagger
 
 SIDES = ("both", "left", "right")
 _GOOD_LENGTH = 16  # words in an example
@@ -78,39 +72,19 @@ MEASURES: dict[str, Callable[[_Counts], Float64s]] = {
 }
 
 
-def collocations(
-    word: str | None = None,
-    texts: Iterable[Passage] | Corpus | None = None,
-    *,
-    measure: str = "logdice",
-    window: int = 1,
-    side: str = "both",
-    tag: str | Sequence[str] | None = None,
-    min_count: int = 3,
-    examples: int = 0,
-    k: int = 20,
-    model: "Tagger | FilePath" = "builtin",
-    user_dict: Dictionary = None,
-    progress: Progress = ignore,
-    notify: Notify = ignore,
+def collocates(
+    corpus: Corpus,
+    word: str | None,
+    measure: str,
+    window: int,
+    side: str,
+    tag: str | Sequence[str] | None,
+    min_count: int,
+    examples: int,
+    k: int,
+    notify: Notify,
 ) -> Rows[Collocation]:
-    """The k words that go most with `word`; or with no word, the strongest pairs.
-
-    A text is a string, which `model` cuts and tags, or a list of words or of (word, tag). With no
-    texts, the built-in corpus is read.
-    """
-    limits.one_of("measure", measure, MEASURES)
-    limits.one_of("side", side, SIDES)
-    limits.within("window", window, limits.WINDOW)
-    limits.within("k", k, limits.NGRAMS)
-    limits.within("min-count", min_count, limits.CORPUS_TOKENS, lowest=0)
-    word = None if word is None else checks.text(word)
-    limits.within("examples", examples, limits.PATHS, lowest=0)
-    corpus = (
-        texts
-        if isinstance(texts, Corpus)
-        else Corpus.of(texts, tagger=model, user_dict=user_dict, keep_whole=word, progress=progress)
-    )
+    """The k words that go most with `word`; or with no word, the strongest pairs."""
     size, uses = len(corpus.words), corpus.uses
     nodes, lasts = (
         corpus.places_of(word) if word else (np.flatnonzero(corpus.is_word[corpus.ids]),) * 2

@@ -6,27 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import count, groupby, pairwise, tee
 from operator import itemgetter
-from os import PathLike
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Protocol
 
 import numpy as np
 
 from markovtext.corpus import builtin
 from markovtext.corpus.lists import Dictionary, resolve_dictionary
-from markovtext.corpus.sources import Loading, Paths
 from markovtext.errors import InputError, Progress, ignore
 from markovtext.ngram.counting import refuse_path
 from markovtext.ngram.vocabulary import WORD, word_classes
 from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
-from markovtext.runtime.files import FilePath
+from markovtext.tagger.tokens import Token, Tokens
 from markovtext.text import checks
 from markovtext.text.boundaries import sentence_ends
 from markovtext.text.characters import LINE_ENDS, normalise, simplified
 from markovtext.text.dictionary import entries_of
 from markovtext.text.spacing import takes_space_after, takes_space_before
-
-if TYPE_CHECKING:
-    from markovtext.models.tagger.model import Tagger
 
 Passage = str | Sequence[str] | Sequence[tuple[str, str]]
 """Running text, the words of a sentence, or its words with their tags."""
@@ -36,6 +31,16 @@ _JOINED, _SPACED, _NEW_LINE = range(3)
 _BLOCK = 1 << 20  # words that are spelt out at a time
 _UNTAGGED = 0
 _WORD, _TAG = itemgetter(0), itemgetter(1)
+
+
+class Tagger(Protocol):
+    """What the analyses need of a tagger."""
+
+    def tag_many(
+        self, texts: Iterable[str], *, user_dict: Dictionary
+    ) -> Iterator[Tokens[Token]]: ...
+    def tag_words(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]: ...
+    def cut(self, text: str) -> list[str]: ...
 
 
 class Example(str):
@@ -52,28 +57,28 @@ class Corpus:
     def __init__(
         self,
         passages: Iterable[tuple[str, int, Passage]],
-        tagger: "Tagger | FilePath | Callable[[], Tagger]" = "builtin",
+        tagger: Callable[[], Tagger],
         user_dict: Dictionary = None,
         keep_whole: str | None = None,
         progress: Progress = ignore,
     ) -> None:
         """`passages` has each one's source and line. Raw text keeps the word `keep_whole` whole."""
-        self._given_tagger, self._places = tagger, list[tuple[str, int]]()
+        self._load_tagger, self._places = tagger, list[tuple[str, int]]()
         words: defaultdict[str, int] = defaultdict(count().__next__)
         self._tag_index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": _UNTAGGED})
         ids, tags, sizes, gaps, raw = array("i"), array("h"), array("q"), array("b"), array("b")
         for is_raw, run in groupby(passages, lambda one: isinstance(one[2], str)):
             found: Any = self._tagged(run, user_dict, keep_whole) if is_raw else run  # noqa: B031
-            for source, line, items, *text in found:
+            for source, line, items in found:
                 if not items:
                     continue
-                is_cut = isinstance(items[0], str)
-                ids.fromlist(list(map(words.__getitem__, items if is_cut else map(_WORD, items))))
-                if is_cut:
+                own_words, own_tags = _columns(items)
+                ids.fromlist(list(map(words.__getitem__, own_words)))
+                if own_tags is None:
                     tags.frombytes(bytes(2 * len(items)))
                 else:
-                    tags.fromlist(list(map(self._tag_index.__getitem__, map(_TAG, items))))
-                gaps.frombytes(bytes(_gaps_in(text[0], items) if is_raw else len(items)))
+                    tags.fromlist(list(map(self._tag_index.__getitem__, own_tags)))
+                gaps.frombytes(bytes(_gaps_in(items) if is_raw else len(items)))
                 sizes.append(len(items))
                 raw.append(is_raw)
                 self._places.append((source, line))
@@ -91,21 +96,6 @@ class Corpus:
         self._space_latin_words(np.repeat(np.asarray(raw) == 0, np.asarray(sizes)))
         self._gaps[self._bounds[:-1]] = _NEW_LINE
         self.sentence: Int32s = np.cumsum(self._sentence_starts(), dtype=np.int32)
-
-    @classmethod
-    def of(cls, texts: Iterable[Passage] | None, **options: Any) -> Self:
-        """From texts; or with none, the built-in corpus."""
-        if texts is None:
-            return cls((("builtin", *one) for one in enumerate(builtin.sentences(), 1)), **options)
-        refuse_path(texts)
-        return cls((("", *one) for one in enumerate(checks.each(_checked, texts), 1)), **options)
-
-    @classmethod
-    def read(cls, paths: Paths, loading: Loading, **options: Any) -> Self:
-        """From files of any format."""
-        from markovtext.corpus.loading import read_placed
-
-        return cls(read_placed(paths, loading), **options)
 
     def places_of(self, word: str) -> tuple[Int64s, Int64s]:
         """The first and the last token of each use of a word, in any width or script. If the corpus
@@ -187,32 +177,44 @@ class Corpus:
         return simplified(normalise(lines)).text.split("\n")
 
     @cached_property
-    def _tagger(self) -> "Tagger":
-        from markovtext.models.tagger.model import Tagger
-
-        given = self._given_tagger
-        return Tagger.resolve(given) if isinstance(given, str | PathLike | Tagger) else given()
+    def _tagger(self) -> Tagger:
+        return self._load_tagger()
 
     def _tagged(
         self, run: Iterable[tuple[str, int, Any]], user_dict: Dictionary, word: str | None
-    ) -> Iterator[tuple[str, int, Any, str]]:
-        """The source, the line, the tokens and the text of each raw passage."""
+    ) -> Iterator[tuple[str, int, Tokens[Token]]]:
+        """The source, the line and the tokens of each raw passage."""
         entries = entries_of(resolve_dictionary(user_dict))
         if word and len(self._tagger.cut(word)) > 1:
             entries.setdefault(word, None)
         places, texts = tee(run)
         found = self._tagger.tag_many((text for _, _, text in texts), user_dict=entries)
-        for (source, line, text), tokens in zip(places, found, strict=True):
-            yield source, line, tokens, text
+        for (source, line, _), tokens in zip(places, found, strict=True):
+            yield source, line, tokens
 
 
-def _gaps_in(text: str, tokens: Sequence[Any]) -> Iterator[int]:
+def numbered(texts: Iterable[Passage] | None) -> Iterator[tuple[str, int, Passage]]:
+    """The passages of a `Corpus` of these texts; or with none, of the built-in corpus."""
+    if texts is None:
+        return (("builtin", *one) for one in enumerate(builtin.sentences(), 1))
+    refuse_path(texts)
+    return (("", *one) for one in enumerate(checks.each(_checked, texts), 1))
+
+
+def _columns(items: Any) -> tuple[Iterable[str], Iterable[str] | None]:
+    """The words of a passage, and their tags if it has any."""
+    if isinstance(items, Tokens):
+        return items.words, items.tags
+    return (items, None) if isinstance(items[0], str) else (map(_WORD, items), map(_TAG, items))
+
+
+def _gaps_in(tokens: Tokens[Token]) -> Iterator[int]:
     yield _NEW_LINE
-    for a, b in pairwise(tokens):
-        if a.end == b.start:
+    for end, start in zip(tokens.ends, tokens.starts[1:], strict=False):
+        if end == start:
             yield _JOINED
         else:
-            yield _SPACED if set(text[a.end : b.start]).isdisjoint(LINE_ENDS) else _NEW_LINE
+            yield _SPACED if set(tokens.text[end:start]).isdisjoint(LINE_ENDS) else _NEW_LINE
 
 
 def _checked(passage: Any) -> Any:

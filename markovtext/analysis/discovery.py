@@ -5,29 +5,25 @@ apart; and it is *free*, in that its neighbours on both sides vary. Strings are 
 at a time, and only those whose two shorter parts are frequent, so the work grows with the text.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
-from markovtext import limits
-from markovtext.corpus.lists import Dictionary, resolve_dictionary
-from markovtext.errors import Progress, ignore
+from markovtext.analysis.corpus import Tagger
+from markovtext.errors import Progress
 from markovtext.ngram.counting import chunked
 from markovtext.output.display import Rows
 from markovtext.runtime.arrays import Float64s, Int8s, Int32s, Int64s, Ints, lengths
-from markovtext.runtime.files import FilePath
 from markovtext.runtime.kernels import kernel
 from markovtext.runtime.parallel import threaded
 from markovtext.text import engines
 from markovtext.text.characters import CHINESE, text_of
+from markovtext.text.dictionary import Entries
 from markovtext.text.hashing import slot_of
 from markovtext.text.script import simplified
 from markovtext.text.tokenizer import Text, Tokenizer
-
-if TYPE_CHECKING:
-    from markovtext.models.tagger.model import Tagger
 
 _LONGEST = 7  # characters
 _NONE = -1
@@ -59,22 +55,16 @@ class _Level(NamedTuple):
     parts: Int64s  # (strings, 2) its number without the last character, and without the first
 
 
-def discover(
+def new_words(
     texts: Iterable[Text],
-    k: int = 100,
-    *,
-    min_count: int = 5,
-    user_dict: Dictionary = None,
-    model: "Tagger | FilePath" = "builtin",
-    progress: Progress = ignore,
+    k: int,
+    min_count: int,
+    user_dict: Entries,
+    tagger: Callable[[], Tagger],
+    progress: Progress,
 ) -> Rows[NewWord]:
-    """The k strings that are most like words, with tags guessed by `model`. A line that the texts
-    have several times counts once. The words of `user_dict` are not new."""
-    from markovtext.models.tagger.model import Tagger
-
-    limits.within("k", k, limits.NGRAMS)
-    limits.within("min-count", min_count, limits.CORPUS_TOKENS, lowest=2)
-    tokenizer = Tokenizer("jieba", resolve_dictionary(user_dict))
+    """The k strings that are most like words. `tagger` gives what guesses their tags."""
+    tokenizer = Tokenizer("jieba", user_dict)
     text = _read(texts, tokenizer, progress)
     levels = list(_levels(text, min_count, progress))
     progress("scoring", None)
@@ -89,13 +79,10 @@ def discover(
         next(part for part in one.split("\0") if word in part)
         for word, one in zip(words, around, strict=True)
     ]
-    tagger = Tagger.resolve(model)
-    tags = []
-    for word, tokens in zip(words, tagger.tag_many(contexts, user_dict=words), strict=True):
-        tags.append(
-            next((token.tag for token in tokens if token.word == word), None)
-            or tagger.tag_words([[word]])[0][0]
-        )
+    guessing, tags = tagger(), []
+    for word, tokens in zip(words, guessing.tag_many(contexts, user_dict=words), strict=True):
+        in_context = (token.tag for token in tokens if token.word == word)
+        tags.append(next(in_context, None) or guessing.tag_words([[word]])[0][0])
     return Rows(
         NewWord(word, count, score, tag)
         for (score, word, count, _), tag in zip(found, tags, strict=True)

@@ -74,8 +74,9 @@ def collocations(
       markovtext collocations 学习
       markovtext collocations 问题 news/ --tag v --side left --examples 2
     """
-    from markovtext.analysis.collocations import collocations
-    from markovtext.analysis.corpus import Corpus
+    from markovtext.analysis.corpus import Corpus, numbered
+    from markovtext.corpus.loading import read_placed
+    from markovtext.models.analysis import collocations
     from markovtext.output import pictures
 
     if word and (
@@ -94,13 +95,9 @@ def collocations(
         raise click.UsageError("--plot draws a word's collocates: name the word")
     pictures.check_destination(plot)
     with progress_bar() as progress:
-        how = {
-            "tagger": lambda: options.tagger(model),
-            "user_dict": options.dictionary(user_dict, loading),
-            "keep_whole": word,
-            "progress": progress,
-        }
-        corpus = Corpus.read(files, loading, **how) if files else Corpus.of(None, **how)
+        entries = options.dictionary(user_dict, loading)
+        passages = read_placed(files, loading) if files else numbered(None)
+        corpus = Corpus(passages, lambda: options.tagger(model), entries, word, progress)
         found = collocations(word, corpus, examples=examples or 0, notify=note, **settings)
     header = ["word", "tag", settings["measure"], "count", "side"]
     if json:
@@ -193,8 +190,8 @@ def discover(
     Example:
       markovtext discover news/ -o new-words.txt
     """
-    from markovtext.analysis.discovery import discover
     from markovtext.corpus.loading import read_texts
+    from markovtext.models.analysis import discover
     from markovtext.runtime.files import check_destination, replacing
 
     def never(_: BinaryIO) -> bool:

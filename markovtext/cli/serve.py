@@ -6,6 +6,7 @@ import secrets
 import signal
 import socket
 import sys
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -125,7 +126,9 @@ def serve(
 
 def application() -> "FastAPI":
     """The service, as `serve` was asked for it."""
-    from markovtext.analysis.corpus import Corpus
+    from markovtext.analysis.corpus import Corpus, numbered
+    from markovtext.corpus.loading import read_placed
+    from markovtext.models.tagger.model import Tagger
     from markovtext.runtime.kernels import brief_work_interpreted
     from markovtext.service.app import Offer, create
     from markovtext.service.guard import Access
@@ -135,18 +138,10 @@ def application() -> "FastAPI":
     settings = options.with_lists(settings, loading)
     sys.setswitchinterval(0.0005)  # a slow request's thread soon lets a quick one by
     with brief_work_interpreted(0), progress_bar() as progress:
-        reader = {
-            "tagger": settings["tagger"],
-            "user_dict": settings["user_dict"],
-            "progress": progress,
-        }
-        paths = settings.pop("corpus")
-        corpus = (
-            Corpus.of(None, **reader)
-            if paths == ["builtin"]
-            else Corpus.read(paths, loading, **reader)
-            if paths
-            else None
-        )
+        corpus = None
+        if paths := settings.pop("corpus"):
+            passages = numbered(None) if paths == ["builtin"] else read_placed(paths, loading)
+            tagger = partial(Tagger.resolve, settings["tagger"])
+            corpus = Corpus(passages, tagger, settings["user_dict"], None, progress)
         progress("getting ready", None)
         return create(Offer(corpus=corpus, **settings), Access(*access), note)

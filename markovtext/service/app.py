@@ -15,12 +15,12 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
 from markovtext import __version__, limits
-from markovtext.analysis.collocations import collocations
 from markovtext.analysis.corpus import Corpus
 from markovtext.associate.fill import has_blank
 from markovtext.errors import MarkovTextError, Notify, ignore
 from markovtext.hmm import storage
 from markovtext.hmm.model import HMM
+from markovtext.models.analysis import collocations
 from markovtext.models.ngram.model import NgramModel
 from markovtext.models.tagger.model import Tagger
 from markovtext.output import answers

@@ -4,7 +4,8 @@ A listed word may be a phrase by the corpus's conventions. The corpus *disputes*
 same characters as several words in a row; otherwise it has no opinion, and the lists are trusted.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,9 +32,6 @@ from markovtext.text.hashing import (
     number_words,
     strings_of,
 )
-
-if TYPE_CHECKING:
-    from markovtext.tagger.unknown.distributional import Knowledge
 
 ENOUGH_LISTED = 200  # with fewer of the corpus's words in a list, it teaches nothing
 FOR_EMOJI, FOR_CLOCK = range(2)
@@ -75,6 +73,25 @@ class Listed(NamedTuple):
         return cls([], np.empty(0, np.int64), [])
 
 
+class Knowledge(NamedTuple):
+    """For each word of an n-gram model: what `unknown.distributional` learns of it."""
+
+    words: list[str]
+    frequency: Float32s  # a logarithm
+    company: Int64s
+
+    def arrays(self) -> dict[str, Any]:
+        """As a model file holds them."""
+        return self._asdict() | {"words": np.frombuffer("\n".join(self.words).encode(), np.uint8)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Knowledge":
+        """The inverse of `arrays`."""
+        return cls(
+            str(arrays["words"].data, "utf-8").split("\n"), arrays["frequency"], arrays["company"]
+        )
+
+
 class Evidence(NamedTuple):
     """For each word of a lexicon."""
 
@@ -85,7 +102,7 @@ class Evidence(NamedTuple):
 
 
 def build_lexicon(
-    counts: Counts, uses: Ints, main_tag: Int16s, listed: Listed, knowledge: "Knowledge | None"
+    counts: Counts, uses: Ints, main_tag: Int16s, listed: Listed, knowledge: Knowledge | None
 ) -> tuple[Lexicon, Evidence]:
     """`uses` counts each word of the corpus. The priors are left to `priors.with_priors`."""
     known = len(counts.words)

@@ -13,11 +13,10 @@ from markovtext.runtime.store import Stored
 from markovtext.tagger.atoms import folded
 from markovtext.tagger.estimation import distributions, packing
 from markovtext.tagger.estimation.counts import Counts, TaggedSentence, count, merged
-from markovtext.tagger.lexicon import Listed, build_lexicon
+from markovtext.tagger.lexicon import Knowledge, Listed, build_lexicon
 from markovtext.tagger.parameters import Parameters, named_arrays
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown import distributional, names
-from markovtext.tagger.unknown.distributional import Knowledge
 from markovtext.tagger.unknown.oov import forms_of, guesses, train_oov
 from markovtext.tagger.unknown.priors import with_priors
 from markovtext.tagger.unknown.spelling import train_spelling

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from samples import CORPORA, NEWS, TAGGED, solid
 
 from markovtext import InputError, Tagger
-from markovtext.tagger import tokens
+from markovtext.tagger import tagsets
 from markovtext.text.engines import engine
 
 
@@ -229,7 +229,7 @@ def test_conllu_is_read_back(tagger):
 
 
 def test_every_built_in_tag_has_its_names(tagger):
-    assert set(tagger.tags) <= tokens.tag_names().keys()
+    assert set(tagger.tags) <= tagsets.tag_names().keys()
 
 
 def test_evaluation_on_a_case_worked_by_hand():

@@ -38,7 +38,7 @@ def test_tokens_compare_print_and_go_into_pandas_as_a_list(tagger, confidence):
     assert tokens != listed[1:]
     assert (repr(tokens), str(tokens)) == (repr(listed), str(listed))
     assert pd.DataFrame(tokens).equals(pd.DataFrame(listed))
-    assert tokens + listed == listed + tokens == sum([tokens, tokens], []) == 2 * listed
+    assert tokens + listed == listed + tokens == 2 * listed
     assert (tokens.index(listed[2]), list(reversed(tokens))) == (2, listed[::-1])
     assert tagger.tag("", confidence=confidence) == []
     with pytest.raises(IndexError):

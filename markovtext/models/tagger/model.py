@@ -8,7 +8,7 @@ import numpy as np
 from markovtext import limits
 from markovtext.corpus.lists import Dictionary, resolve_dictionary
 from markovtext.errors import Progress, ignore
-from markovtext.models.tagger.decoding import Decoding
+from markovtext.models.tagger.annotating import Annotating
 from markovtext.runtime import store
 from markovtext.runtime.arrays import as_probabilities
 from markovtext.runtime.files import FilePath
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Sentences = Iterable[Sequence[tuple[str, str]]]
 
 
-class Tagger(Decoding):
+class Tagger(Annotating):
     """A hidden Markov model of words and their tags."""
 
     def __init__(self, stored: store.Stored) -> None:

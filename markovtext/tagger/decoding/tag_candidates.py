@@ -17,8 +17,9 @@ from markovtext.tagger.atoms import Atoms, Characters
 from markovtext.tagger.decoding.word_candidates import Words, name_at
 from markovtext.tagger.estimation.packing import Entries, label_of
 from markovtext.tagger.lexicon import FOR_CLOCK, FOR_EMOJI, Lexicon
+from markovtext.tagger.shapes import shape_of
 from markovtext.tagger.tuning import Search
-from markovtext.tagger.unknown.features import MOST_FEATURES, shape_of
+from markovtext.tagger.unknown.features import MOST_FEATURES
 from markovtext.tagger.unknown.names import Names
 from markovtext.tagger.unknown.oov import OovModel, guess
 from markovtext.text.characters import CHINESE, DIGIT, EMOJI

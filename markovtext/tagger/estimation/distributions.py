@@ -29,8 +29,8 @@ from markovtext.runtime.arrays import (
     table,
 )
 from markovtext.tagger.estimation.counts import Counts
+from markovtext.tagger.shapes import SHAPES
 from markovtext.tagger.tuning import Tuning
-from markovtext.tagger.unknown.features import SHAPES
 
 _CELLS = 100_000_000  # in a corpus whose words × tags exceed this, rarer contexts get no row
 

@@ -7,7 +7,7 @@ import numpy as np
 from markovtext import lattice
 from markovtext.runtime.arrays import Float32s, Floats, Int8s, Int16s, Int32s, Ints, offsets
 from markovtext.tagger.estimation import distributions
-from markovtext.tagger.unknown.features import SHAPES
+from markovtext.tagger.shapes import SHAPES
 
 _TAG_BITS = 10
 

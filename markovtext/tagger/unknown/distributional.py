@@ -6,8 +6,7 @@ summed by the neighbours' tags. A logistic regression learns from the corpus's w
 with which neighbours. Its three best tags for each word become features for the guesser.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from markovtext.runtime.arrays import (
     ranges,
 )
 from markovtext.tagger.atoms import folded
+from markovtext.tagger.lexicon import Knowledge
 from markovtext.tagger.unknown.features import DISTRIBUTIONAL_BITS
 from markovtext.text import script
 from markovtext.text.boundaries import masked
@@ -34,25 +34,6 @@ _POWER = 0.35
 _BANDS = [0.05, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85]
 _FOLDS, _PASSES, _BATCH, _RATE = 3, 8, 256, 0.03
 _SILENT = 1  # the company of a word that has no neighbours
-
-
-class Knowledge(NamedTuple):
-    """For each of the n-gram model's words."""
-
-    words: list[str]
-    frequency: Float32s  # a logarithm
-    company: Int64s
-
-    def arrays(self) -> dict[str, Any]:
-        """As a model file holds them."""
-        return self._asdict() | {"words": np.frombuffer("\n".join(self.words).encode(), np.uint8)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Knowledge":
-        """The inverse of `arrays`."""
-        return cls(
-            str(arrays["words"].data, "utf-8").split("\n"), arrays["frequency"], arrays["company"]
-        )
 
 
 class _Side(NamedTuple):

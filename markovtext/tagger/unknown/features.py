@@ -3,23 +3,20 @@
 from markovtext.runtime.arrays import Ints
 from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import Lexicon
+from markovtext.tagger.shapes import CHINESE_1, LOWER_CASE, SHAPES, TITLE_CASE, UPPER_CASE, shape_of
 from markovtext.text.characters import (
     CHINESE,
     DIGIT,
     HAN,
     LETTER,
-    LOWER,
     NUMERAL,
     TRADITIONAL,
     UPPER,
-    WORDLIKE,
 )
 from markovtext.text.hashing import ROOT, descend
 
 MOST_FEATURES = 56
 DISTRIBUTIONAL_BITS = 14  # for each tag in `Lexicon.company`
-SHAPES = 8
-SYMBOL = 0  # the shape of punctuation and emoji
 _MASK = 2**40 - 1
 _ANY_HAN = HAN | TRADITIONAL | NUMERAL
 
@@ -38,28 +35,12 @@ _DISTRIBUTIONAL, _DISTRIBUTIONAL_TAG, _DISTRIBUTIONAL_AND_LISTING, _DISTRIBUTION
 _BUT_LAST, _BUT_FIRST, _BUT_LAST_TWO, _LAST_TWO, _FIRST, _LAST, _IN_LOWER_CASE = range(7)  # parts
 
 
-def shape_of(kinds: Ints, start: int, end: int) -> int:
-    """A symbol, a number, lower, title or upper case, or Chinese of 1, 2 or more characters."""
-    mixed = 0
-    for i in range(start, end):
-        mixed |= kinds[i]
-    if not mixed & WORDLIKE:
-        return SYMBOL
-    if mixed & DIGIT:
-        return 1
-    if mixed & CHINESE:
-        return 4 + min(end - start, 3)
-    if kinds[start] != UPPER:
-        return 2
-    return 3 if mixed & LOWER else 4
-
-
 def features(text: Characters, start: int, end: int, lexicon: Lexicon, keys: Ints) -> int:
     """Write the keys of a word's features, and return how many there are."""
     size, shape = end - start, shape_of(text.kinds, start, end)
     number = _number(text, start, end, lexicon, False)
     listing = lexicon.listing[number] if number >= 0 else 0
-    doubling = _doubling(text, start, end) if shape > 4 else 0
+    doubling = _doubling(text, start, end) if shape >= CHINESE_1 else 0
     n = _add(keys, 0, _SHAPE, shape)
     n = _add(keys, n, _PATTERN, _pattern(text, start, end))
     n = _add(keys, n, _DOUBLING, (doubling * 16 + min(size, 9)) * SHAPES + shape)
@@ -110,7 +91,7 @@ def _doubling(text: Characters, start: int, end: int) -> int:
 
 
 def _add_affixes(keys: Ints, n: int, text: Characters, start: int, end: int, shape: int) -> int:
-    alphabetic, head, tail = 2 <= shape <= 4, 0, 0
+    alphabetic, head, tail = LOWER_CASE <= shape <= UPPER_CASE, 0, 0
     for i in range(min(end - start, 5 if alphabetic else 3)):
         head = _extended(head, _lower(text, start + i))
         tail = _extended(tail, _lower(text, end - 1 - i))
@@ -134,10 +115,13 @@ def _add_parts(
     whole: int,
 ) -> int:
     """The tags of the known words inside it, and of the word itself in lower case."""
-    alphabetic, size, halves, ends = 2 <= shape <= 4, end - start, 0, 0
+    alphabetic, size, halves, ends = LOWER_CASE <= shape <= UPPER_CASE, end - start, 0, 0
     for part in range(7):
         first, last = _bounds(part, start, end)
-        if not (start <= first < last <= end and (last - first < size or 3 <= shape <= 4)):
+        if not (
+            start <= first < last <= end
+            and (last - first < size or TITLE_CASE <= shape <= UPPER_CASE)
+        ):
             continue
         number = _number(text, first, last, lexicon, True)
         if part == _IN_LOWER_CASE and number == whole:

@@ -19,8 +19,9 @@ from markovtext.runtime.arrays import (
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import Lexicon
+from markovtext.tagger.shapes import SHAPES, SYMBOL, shape_of
 from markovtext.tagger.tuning import Tuning
-from markovtext.tagger.unknown.features import MOST_FEATURES, SHAPES, SYMBOL, features, shape_of
+from markovtext.tagger.unknown.features import MOST_FEATURES, features
 from markovtext.text.hashing import hash_table, slot_of
 
 _LEAST_USES = 2  # of a feature that is kept

@@ -18,7 +18,7 @@ from markovtext.tagger.tokens import ScoredToken, Tagging, Token, Tokens, Writte
 from markovtext.text import checks
 
 
-class Decoding(Core):
+class Annotating(Core):
     """Words, their tags, and the names among them."""
 
     @overload
