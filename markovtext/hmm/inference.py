@@ -1,11 +1,15 @@
-"""Forward and backward, as Rabiner writes them, in pure functions over arrays.
+"""Forward-backward, as in Rabiner's tutorial, in pure functions over arrays.
 
-    α_t(j) = Σ_i α_{t-1}(i) a_ij · b_j(o_t)          γ_t(i) = α_t(i) β_t(i)
-    β_t(i) = Σ_j a_ij · b_j(o_{t+1}) β_{t+1}(j)      ξ_t(i, j) = α_t(i) a_ij b_j(o_{t+1}) β_{t+1}(j)
+    α_1(j) = π_j b_j(o_1)      α_t(j) = Σ_i α_{t-1}(i) a_ij · b_j(o_t)
+    β_T(i) = 1                 β_t(i) = Σ_j a_ij · b_j(o_{t+1}) β_{t+1}(j)
+    γ_t(i) = α_t(i) β_t(i)     ξ_t(i, j) = α_t(i) a_ij b_j(o_{t+1}) β_{t+1}(j)
 
-Each step's α is divided by a scale c_t, and β by the same, so P(O) = Π c_t and γ and ξ need no
-other division. The recurrences are written in `times`, `over`, `product` and `rescale`, which
-`arithmetic` has for plain numbers and, where those would underflow, for logarithms.
+Against underflow, each step's α is divided by a scale c_t, and β by the same. Then P(O) = Π c_t,
+and γ and ξ need no division by it. Scaling would still lose a state that falls 1e-308 behind the
+others and is later the only one possible. `_forward` sees that coming, and the answer is then read
+from the unscaled tables of `logarithms`.
+
+Sequences lie end to end in `symbols`, T steps in all: the n-th is bounds[n]:bounds[n + 1].
 """
 
 import math
@@ -13,19 +17,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.hmm.arithmetic import (
-    IN_LOGARITHMS,
-    UNSAFE,
-    is_safe,
-    one,
-    over,
-    product,
-    rescale,
-    times,
-    zero,
-)
-from markovtext.runtime.arrays import Float64s, Int64s, log
+from markovtext.hmm import logarithms
+from markovtext.runtime.arrays import Bools, Float64s, Int64s, log
 from markovtext.runtime.kernels import kernel
+from markovtext.viterbi import Trellis
+
+_FADED = 1e-40  # α is scaled when all of it has fallen below this.
+_UNSAFE = 1e-130  # A sum below this may have lost some of its terms.
 
 
 class Tables(NamedTuple):
@@ -35,126 +33,105 @@ class Tables(NamedTuple):
     transition: Float64s  # (S, S) A, from row to column
     emission: Float64s  # (V, S) B, a row for each symbol
 
+    def in_logarithms(self) -> Trellis:
+        """log π, log A and log B."""
+        return Trellis(*map(log, self))
+
 
 class Forward(NamedTuple):
-    """For sequences laid end to end, T steps in all."""
+    """The forward pass."""
 
-    log_likelihoods: Float64s  # (sequences,)
+    log_likelihoods: Float64s  # (sequences,) log P(O)
     alpha: Float64s  # (T, S) scaled
     scales: Float64s  # (T,) c
-    in_logarithms: bool  # α and c are
 
 
-def forward(
-    model: Tables, symbols: Int64s, bounds: Int64s, keep: bool = True, in_logarithms: bool = False
-) -> Forward:
-    """Unless `keep`, only the likelihoods are of use."""
-    rows, states = len(symbols) if keep else 2, len(model.start)
-    passed = Forward(
-        np.empty(len(bounds) - 1), np.empty((rows, states)), np.empty(rows), in_logarithms
+class Smoothed(NamedTuple):
+    """Both passes. Where a sequence is impossible, only the likelihoods mean anything."""
+
+    log_likelihoods: Float64s  # (sequences,) log P(O)
+    gamma: Float64s  # (T, S)
+    transitions: Float64s | None  # (S, S) Σ_t ξ_t, if it was asked for
+
+
+def log_likelihoods(model: Tables, symbols: Int64s, bounds: Int64s) -> Float64s:
+    """log P(O) of each sequence."""
+    if passed := forward(model, symbols, bounds, keep=False):
+        return passed.log_likelihoods
+    return logarithms.forward(model.in_logarithms(), symbols, bounds, keep=False)[0]
+
+
+def forward(model: Tables, symbols: Int64s, bounds: Int64s, keep: bool = True) -> Forward | None:
+    """α and its scales, which have no rows unless `keep`. None if scaling is not enough."""
+    steps, states = len(symbols) * keep, len(model.start)
+    passed = Forward(np.empty(len(bounds) - 1), np.empty((steps, states)), np.empty(steps))
+    scratch = np.empty(states), np.empty(states), np.empty(states, np.bool_)
+    return passed if _forward(model, symbols, bounds, passed, *scratch) else None
+
+
+def forward_backward(model: Tables, symbols: Int64s, bounds: Int64s, pairs: bool) -> Smoothed:
+    """γ, and with `pairs` the sum of ξ."""
+    passed = forward(model, symbols, bounds)
+    if not passed:
+        return Smoothed(*logarithms.smoothed(model.in_logarithms(), symbols, bounds, pairs))
+    alpha, turned = passed.alpha, model._replace(transition=model.transition.T.copy())
+    gamma = alpha.copy() if pairs else alpha
+    onward = np.empty((len(alpha) * pairs, len(model.start)))
+    if passed.log_likelihoods.min() == -math.inf:
+        return Smoothed(passed.log_likelihoods, gamma, None)
+    _backward(
+        turned, symbols, bounds, passed.scales, gamma, onward, *np.empty((2, len(model.start)))
     )
-    run, tables = (
-        (_forward_in_logarithms, Tables(*map(log, model))) if in_logarithms else (_forward, model)
-    )
-    if run(tables, symbols, bounds, -1 if keep else 1, passed, np.empty((2, states))):
-        return passed
-    return forward(model, symbols, bounds, keep, in_logarithms=True)
+    transitions = model.transition * (alpha[:-1].T @ onward[1:]) if pairs else None
+    return Smoothed(passed.log_likelihoods, gamma, transitions)
 
 
-def posterior(model: Tables, symbols: Int64s, bounds: Int64s, passed: Forward) -> Float64s:
-    """γ (T, S), from a forward pass over possible sequences, which it uses up."""
-    return _smooth(model, symbols, bounds, passed, passed.alpha, np.empty((1, len(model.start))))
-
-
-def add_expected_counts(
-    model: Tables, symbols: Int64s, bounds: Int64s, passed: Forward, counts: Tables
-) -> None:
-    """Baum-Welch's E step, from α of possible sequences: γ_1, Σ ξ, and Σ γ by symbol."""
-    alpha, onward = passed.alpha, np.empty_like(passed.alpha)
-    gamma = _smooth(model, symbols, bounds, passed, np.empty_like(alpha), onward)
+def add_expected_counts(counts: Tables, symbols: Int64s, bounds: Int64s, found: Smoothed) -> None:
+    """Baum-Welch's E step: Σ γ_1, Σ ξ, and Σ γ by symbol."""
     firsts = bounds[:-1][bounds[:-1] < bounds[1:]]
-    onward[firsts] = -math.inf if passed.in_logarithms else 0.0  # no step leads into these
-    if passed.in_logarithms:
-        alpha, onward = _out_of_logarithms(model, alpha, onward, counts)
-    counts.start[:] += gamma[firsts].sum(axis=0)
-    counts.transition[:] += model.transition * (alpha[:-1].T @ onward[1:])
-    _add_rows(gamma, symbols, counts.emission)
-
-
-def log_alpha(model: Tables, symbols: Int64s) -> Float64s:
-    """The textbook's α (T, S), with the scaling undone."""
-    passed = forward(model, symbols, np.array([0, len(symbols)]), in_logarithms=True)
-    alpha: Float64s = passed.alpha + np.cumsum(passed.scales)[:, None]
-    return alpha
-
-
-def log_beta(model: Tables, symbols: Int64s) -> Float64s:
-    """The textbook's β (T, S). Run from the end with A turned round, α is b_j(o_t) β_t(j)."""
-    turned = Tables(np.ones(len(model.start)), model.transition.T.copy(), model.emission)
-    onward = log_alpha(turned, symbols[::-1].copy())[::-1]
-    beta = np.logaddexp.reduce(log(model.transition) + onward[1:, None, :], axis=2)
-    return np.vstack([beta, np.zeros(len(model.start))])
-
-
-def _smooth(
-    model: Tables,
-    symbols: Int64s,
-    bounds: Int64s,
-    passed: Forward,
-    gamma: Float64s,
-    onward: Float64s,
-) -> Float64s:
-    turned = Tables(model.start, model.transition.T.copy(), model.emission)
-    scratch = np.empty((2, len(model.start)))
-    if not passed.in_logarithms:
-        _backward(turned, symbols, bounds, passed, gamma, onward, scratch)
-        return gamma
-    _backward_in_logarithms(
-        Tables(*map(log, turned)), symbols, bounds, passed, gamma, onward, scratch
-    )
-    return np.exp(gamma, out=gamma)
-
-
-def _out_of_logarithms(
-    model: Tables, alpha: Float64s, onward: Float64s, counts: Tables
-) -> tuple[Float64s, Float64s]:
-    """Add the terms of ξ whose factors are too far apart for plain numbers, and return the rest."""
-    steps, states = np.nonzero(onward > -math.log(UNSAFE))
-    into = log(model.transition.T)
-    for part in np.array_split(np.arange(len(steps)), len(steps) // 4096 + 1):
-        t, j = steps[part], states[part]
-        np.add.at(counts.transition.T, j, np.exp(alpha[t - 1] + into[j] + onward[t, j, None]))
-    onward[steps, states] = -math.inf
-    return np.exp(alpha), np.exp(onward)
+    counts.start[:] += found.gamma[firsts].sum(axis=0)
+    assert found.transitions is not None
+    counts.transition[:] += found.transitions
+    _add_rows(found.gamma, symbols, counts.emission)
 
 
 @kernel(cost=lambda model, symbols, *_: 0.3 * len(symbols) * (model.transition.size + 20))
 def _forward(
-    model: Tables, symbols: Int64s, bounds: Int64s, mask: int, out: Forward, reached: Float64s
+    model: Tables,
+    symbols: Int64s,
+    bounds: Int64s,
+    out: Forward,
+    alpha: Float64s,
+    arriving: Float64s,
+    possible: Bools,
 ) -> bool:
-    """Step t is kept in row t & mask. Returns False if the arithmetic could not hold α."""
+    """Returns False if a possible state underflows. `possible` says where α is truly above 0."""
     start, transition, emission = model
-    alpha, states = out.alpha, len(start)
+    states = len(start)
     for sequence in range(len(bounds) - 1):
-        begin, end, logarithm = bounds[sequence], bounds[sequence + 1], 0.0
+        begin, end, log_likelihood = bounds[sequence], bounds[sequence + 1], 0.0
         for t in range(begin, end):
-            now, before = t & mask, (t - 1) & mask if t > begin else -1
-            if before < 0:
+            if t == begin:
                 for j in range(states):
-                    reached[0, j] = start[j]
+                    arriving[j] = start[j]
             else:
-                product(alpha, before, transition, reached)
-            faint, symbol = False, symbols[t]
+                _vector_times_matrix(alpha, transition, arriving)  # Σ_i α_{t-1}(i) a_ij
+                if _has_underflowed(arriving, possible, transition):
+                    return False
+            symbol = symbols[t]
             for j in range(states):
-                alpha[now, j] = times(reached[0, j], emission[symbol, j])
-                faint |= reached[0, j] < UNSAFE
-            if faint and not is_safe(reached, alpha, before, transition):
+                alpha[j] = arriving[j] * emission[symbol, j]
+                possible[j] = (arriving[j] > 0) & (emission[symbol, j] > 0)
+            scale = _rescale(alpha, possible, t + 1 == end)
+            if math.isnan(scale):
                 return False
-            out.scales[now], gained = rescale(alpha, now, t + 1 == end)
-            logarithm += gained
-        if logarithm != logarithm:
-            return False
-        out.log_likelihoods[sequence] = logarithm
+            if scale != 1:
+                log_likelihood += math.log(scale) if scale else -math.inf
+            if len(out.scales):
+                out.scales[t] = scale
+                for j in range(states):
+                    out.alpha[t, j] = alpha[j]
+        out.log_likelihoods[sequence] = log_likelihood
     return True
 
 
@@ -163,31 +140,78 @@ def _backward(
     turned: Tables,
     symbols: Int64s,
     bounds: Int64s,
-    passed: Forward,
+    scales: Float64s,
     gamma: Float64s,
     onward: Float64s,
     beta: Float64s,
+    ahead: Float64s,
 ) -> None:
-    """onward[t, j] = b_j(o_t) β_t(j) / c_t, which ξ needs too; it may have just one row."""
-    _, transition, emission = turned
-    alpha, states = passed.alpha, len(turned.start)
+    """`gamma` comes as α, and is multiplied by β. `turned` has A transposed. If `onward` has rows,
+    it gets what ξ_{t-1} needs of step t: b_j(o_t) β_t(j) / c_t, or 0 where a sequence begins."""
+    states = len(beta)
     for sequence in range(len(bounds) - 1):
         for j in range(states):
-            beta[0, j] = one()
+            beta[j] = 1.0
         for t in range(bounds[sequence + 1] - 1, bounds[sequence] - 1, -1):
-            row, share = min(t, onward.shape[0] - 1), over(one(), passed.scales[t])
-            for j in range(states):  # β may overflow in a state that cannot be reached
-                ahead = times(times(emission[symbols[t], j], share), beta[0, j])
-                onward[row, j] = ahead if alpha[t, j] > zero() else zero()
+            symbol, share = symbols[t], 1 / scales[t]
             for j in range(states):
-                beta[0, j] = times(alpha[t, j], beta[0, j])
-            for j in range(states):  # apart, since γ may be the same array as α
-                gamma[t, j] = beta[0, j]
-            product(onward, row, transition, beta)
+                term = turned.emission[symbol, j] * share * beta[j]
+                ahead[j] = term if gamma[t, j] > 0 else 0.0  # Where α is 0, β may overflow.
+                gamma[t, j] *= beta[j]
+            for j in range(states if len(onward) else 0):
+                onward[t, j] = ahead[j] if t > bounds[sequence] else 0.0
+            _vector_times_matrix(ahead, turned.transition, beta)  # β_{t-1}(i) = Σ_j a_ij ahead(j)
 
 
-_forward_in_logarithms = _forward.calling(**IN_LOGARITHMS)
-_backward_in_logarithms = _backward.calling(**IN_LOGARITHMS)
+def _vector_times_matrix(vector: Float64s, matrix: Float64s, out: Float64s) -> None:
+    """out = vector @ matrix, for four rows of the matrix at a time. That is a quarter of the
+    stores, and without it the likelihood at 44 states takes a third longer."""
+    size = len(vector)
+    for j in range(size if size < 4 else 0):  # Otherwise the first four rows overwrite it.
+        out[j] = 0.0
+    for group in range(size // 4):
+        i = 4 * group
+        a, b, c, d = vector[i], vector[i + 1], vector[i + 2], vector[i + 3]
+        for j in range(size):
+            one = a * matrix[i, j] + b * matrix[i + 1, j]
+            other = c * matrix[i + 2, j] + d * matrix[i + 3, j]
+            out[j] = out[j] + (one + other) if group else one + other
+    for i in range(size // 4 * 4, size):
+        for j in range(size):
+            out[j] += vector[i] * matrix[i, j]
+
+
+def _has_underflowed(arriving: Float64s, possible: Bools, transition: Float64s) -> bool:
+    """Whether a state that can be reached has too small a sum to trust."""
+    states, faint = len(arriving), False
+    for j in range(states):
+        faint |= arriving[j] < _UNSAFE
+    for j in range(states if faint else 0):
+        for i in range(states if arriving[j] < _UNSAFE else 0):
+            if possible[i] and transition[i, j] > 0:
+                return True
+    return False
+
+
+def _rescale(alpha: Float64s, possible: Bools, is_last: bool) -> float:
+    """Divide α by a scale c, and return c: 0 if no state is possible, and NaN if α has underflowed.
+
+    Any scales will do if the last α sums to 1. A sum does not vectorise, so c is 1 until α has
+    faded; summing at each step makes the likelihood at 4 states take 60% longer.
+    """
+    states, bright = len(alpha), False
+    for j in range(states):
+        bright |= alpha[j] >= _FADED
+    if bright and not is_last:
+        return 1.0
+    total, is_possible = 0.0, False
+    for j in range(states):
+        total, is_possible = total + alpha[j], is_possible | possible[j]
+    if total < _UNSAFE:
+        return math.nan if is_possible else 0.0
+    for j in range(states):
+        alpha[j] *= 1 / total
+    return total
 
 
 @kernel(cost=lambda rows, *_: 0.2 * rows.size)

@@ -10,7 +10,7 @@ import numpy as np
 
 from markovtext import limits, viterbi
 from markovtext.errors import InputError, NoPathError, Notify, Progress, ignore
-from markovtext.hmm import inference, storage, tables
+from markovtext.hmm import inference, logarithms, storage, tables
 from markovtext.hmm.chain import (
     MarkovChain,
     Seed,
@@ -20,11 +20,11 @@ from markovtext.hmm.chain import (
     generator,
     refuse_single_items,
 )
-from markovtext.hmm.inference import Forward, Tables
+from markovtext.hmm.inference import Smoothed, Tables
 from markovtext.hmm.results import Decoding, Learning, Pass, Sample, Sheet, sheet
 from markovtext.hmm.tables import UNKNOWN, Names, Observations
 from markovtext.hmm.trace import Trace
-from markovtext.runtime.arrays import Float64s, Int64s, as_probabilities, frozen, log
+from markovtext.runtime.arrays import Float64s, Int64s, as_probabilities, frozen
 from markovtext.runtime.files import FilePath
 
 _BLOCK = 1 << 16  # cells of a table that sequences share, so that it stays in the cache
@@ -57,7 +57,7 @@ class HMM:
             [tables.matrix("emission", emission, self._states, self._symbols)]
         )
         self._tables = Tables(self.start.copy(), self.transition.copy(), self.emission.T.copy())
-        self._trellis = viterbi.Trellis(*map(log, self._tables))
+        self._trellis = self._tables.in_logarithms()
 
     @classmethod
     def load(
@@ -113,15 +113,15 @@ class HMM:
     def log_likelihood_many(self, sequences: Iterable[Observations]) -> Float64s:
         """`log_likelihood` for each sequence."""
         symbols, bounds = self._symbols.encode(sequences)
-        return inference.forward(self._tables, symbols, bounds, keep=False).log_likelihoods
+        return inference.log_likelihoods(self._tables, symbols, bounds)
 
     def trace(self, observations: Observations) -> Trace:
         """The working: α, β, γ, δ and ψ."""
-        symbols, _ = self._encode([observations], cells_for_a_step=self.transition.size)
+        symbols, bounds = self._encode([observations], cells_for_a_step=self.transition.size)
         about = self, self.names_of(observations)
         limits.within("the number of observations to trace", len(symbols), limits.TRACE_STEPS)
-        alpha = inference.log_alpha(self._tables, symbols)
-        beta = inference.log_beta(self._tables, symbols)
+        alpha = logarithms.forward(self._trellis, symbols, bounds)[1]
+        beta = logarithms.backward(self._trellis, symbols, bounds)
         if alpha[-1].max() == -math.inf:
             return Trace(alpha, beta, None, None, None, *about)
         gamma = self.posterior(observations)
@@ -164,9 +164,8 @@ class HMM:
     def posterior_many(self, sequences: Iterable[Observations]) -> list[Float64s]:
         """`posterior` for each sequence."""
         results = []
-        for symbols, bounds, passed in self._forward_passes(*self._encode(sequences)):
-            gamma = inference.posterior(self._tables, symbols, bounds, passed)
-            results += [gamma[begin:end] for begin, end in pairwise(bounds.tolist())]
+        for _, bounds, found in self._smoothed(self._tables, *self._encode(sequences), pairs=False):
+            results += [found.gamma[begin:end] for begin, end in pairwise(bounds.tolist())]
         return results
 
     def posterior_path(self, observations: Observations) -> Decoding:
@@ -273,9 +272,9 @@ class HMM:
 
         while len(history) < iterations and not converged:
             counts, likelihood = Tables(*(np.zeros(table.shape) for table in current)), 0.0
-            for part, part_bounds, passed in self._forward_passes(symbols, bounds, current):
-                likelihood += float(passed.log_likelihoods.sum())
-                inference.add_expected_counts(current, part, part_bounds, passed, counts)
+            for part, within, found in self._smoothed(current, symbols, bounds, pairs=True):
+                likelihood += float(found.log_likelihoods.sum())
+                inference.add_expected_counts(counts, part, within, found)
             current = Tables(
                 as_probabilities(counts.start + smoothing),
                 as_probabilities(counts.transition + smoothing, current.transition),
@@ -315,25 +314,20 @@ class HMM:
             )
         return symbols, bounds
 
-    def _forward_passes(
-        self, symbols: Int64s, bounds: Int64s, model: Tables | None = None
-    ) -> Iterator[tuple[Int64s, Int64s, Forward]]:
-        """The symbols, bounds and forward pass of a few sequences at a time, all possible."""
+    def _smoothed(
+        self, model: Tables, symbols: Int64s, bounds: Int64s, pairs: bool
+    ) -> Iterator[tuple[Int64s, Int64s, Smoothed]]:
+        """The symbols, bounds and forward-backward of a few sequences at a time, all possible."""
         blocks = bounds[:-1] * len(self.states) // _BLOCK
         firsts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
         for begin, end in pairwise([*firsts, len(blocks)]):
-            part, within = (
-                symbols[bounds[begin] : bounds[end]],
-                bounds[begin : end + 1] - bounds[begin],
-            )
-            passed = inference.forward(model or self._tables, part, within)
-            if passed.log_likelihoods.min() == -math.inf:
-                step = (
-                    bounds[begin]
-                    + (passed.scales == (-math.inf if passed.in_logarithms else 0)).argmax()
-                )
-                raise self._impossible(symbols, bounds, int(step))
-            yield part, within, passed
+            part = symbols[bounds[begin] : bounds[end]]
+            within = bounds[begin : end + 1] - bounds[begin]
+            found = inference.forward_backward(model, part, within, pairs)
+            if found.log_likelihoods.min() == -math.inf:
+                with self._explaining(symbols, bounds):  # Viterbi says where the paths die.
+                    viterbi.decode(model.in_logarithms(), symbols, bounds)
+            yield part, within, found
 
     @contextmanager
     def _explaining(self, symbols: Int64s, bounds: Int64s) -> Iterator[None]:

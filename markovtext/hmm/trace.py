@@ -6,10 +6,11 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.errors import InputError
+from markovtext.hmm import logarithms
 from markovtext.hmm.results import Model, Sheet
 from markovtext.output import pictures
 from markovtext.output.display import probability
-from markovtext.runtime.arrays import Floats, Ints, log
+from markovtext.runtime.arrays import Float64s, Floats, Ints, log
 
 TABLES = {
     "α": ("alpha", "α (forward): P(the symbols so far, this state)"),
@@ -30,7 +31,7 @@ _MOST_TERMS = 8  # with more states, a cell gives only their sum or their maximu
 class Trace(NamedTuple):
     """The textbook's tables, with a row for each step and a column for each state."""
 
-    log_alpha: Floats
+    log_alpha: Float64s
     log_beta: Floats
     gamma: Floats | None  # these three are None for impossible observations
     log_delta: Floats | None
@@ -73,13 +74,8 @@ class Trace(NamedTuple):
         """(T - 1, S, S) ξ_t(i, j) = α_t(i) a_ij b_j(o_{t+1}) β_{t+1}(j) / P(observations)."""
         if self.gamma is None:
             return None
-        onward = (log(self.emitted) + self.log_beta)[1:, None, :]
-        return np.exp(
-            self.log_alpha[:-1, :, None]
-            + log(self.model.transition)
-            + onward
-            - self.log_probability
-        )
+        onward = (log(self.emitted) + self.log_beta)[1:]
+        return logarithms.xi(self.log_alpha[:-1], log(self.model.transition), onward)
 
     def sheets(self, letters: str = "αβγξδψ") -> list[Sheet]:
         """The tables that `--trace` prints, as far as they exist."""
