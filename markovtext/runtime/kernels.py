@@ -10,7 +10,7 @@ let a number that matters overflow. (`0.0 + x` widens a float32, as Python does 
 import dis
 import pickle
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ import xxhash
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Variant = Callable[..., Hashable]
 
 # Nothing is allocated, so reference counting (_nrt) would only slow the calls between functions.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -49,9 +50,12 @@ def brief_work_interpreted(seconds: float = 0.3) -> Iterator[None]:
 class Kernel(Generic[P, R]):
     """A function that runs compiled, or interpreted when there is little to do."""
 
-    def __init__(self, function: Callable[P, R], cost: Callable[..., float]) -> None:
+    def __init__(
+        self, function: Callable[P, R], cost: Callable[..., float], variant: Variant | None
+    ) -> None:
         self.function: Any = function
-        self._cost = cost
+        self._cost, self._variant = cost, variant
+        self._entry_points: dict[Hashable, Callable[..., R]] = {}
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         result: R
@@ -62,19 +66,33 @@ class Kernel(Generic[P, R]):
                 budget.microseconds -= (time.perf_counter() - began) * 1e6
                 return result
             budget.microseconds = 0
-        try:
-            result = self._compiled(*args)
-        except (EOFError, pickle.UnpicklingError):  # a cache file was cut short
-            self._compiled.recompile()
-            result = self._compiled(*args)
-        except OSError:  # the cache cannot be written after all, as on a full disk
-            self._compiled = _compile(self.function, cache=False)
-            result = self._compiled(*args)
+        if self._variant:
+            return self._entry_point(self._variant(*args), args)(*args)
+        result = self._despite_cache(lambda compiled: compiled(*args))
         return result
 
-    def calling(self, **functions: Callable[..., Any]) -> "Kernel[P, R]":
+    def calling(self, variant: Variant, **functions: Callable[..., Any]) -> "Kernel[P, R]":
         """This kernel, with other functions in place of those of these names."""
-        return Kernel(_rebound(self.function, functions), self._cost)
+        return Kernel(_rebound(self.function, functions), self._cost, variant)
+
+    def _entry_point(self, variant: Hashable, args: tuple[Any, ...]) -> Callable[..., R]:
+        """The machine code for these arguments. Numba finds it from the type of every array in
+        every named tuple, and doing that on each call would make `suggest` take 60% longer."""
+        if variant not in self._entry_points:
+            from numba import typeof
+
+            signature = tuple(map(typeof, args))
+            self._entry_points[variant] = self._despite_cache(lambda f: f.compile(signature))
+        return self._entry_points[variant]
+
+    def _despite_cache(self, use: Callable[[Any], Any]) -> Any:
+        try:
+            return use(self._compiled)
+        except (EOFError, pickle.UnpicklingError):  # A cache file was cut short.
+            self._compiled.recompile()
+        except OSError:  # The cache cannot be written after all, as on a full disk.
+            self._compiled = _compile(self.function, cache=False)
+        return use(self._compiled)
 
     @cached_property
     def _compiled(self) -> Any:
@@ -84,11 +102,25 @@ class Kernel(Generic[P, R]):
             return _compile(self.function, cache=False)
 
 
-def kernel(cost: float | Callable[..., float]) -> Callable[[Callable[P, R]], Kernel[P, R]]:
+def kernel(
+    cost: float | Callable[..., float], variant: Variant | None = None
+) -> Callable[[Callable[P, R]], Kernel[P, R]]:
     """Mark a kernel. `cost` is roughly its interpreted time in microseconds: either for each
-    element of the first argument, or as a function of the arguments."""
+    element of the first argument, or as a function of the arguments.
+
+    A kernel that is called often, on many arrays, may have a `variant`. That function of the
+    arguments promises that where it gives the same, they have the same types and are contiguous.
+    """
     estimate = cost if callable(cost) else lambda first, *_: cost * len(first)
-    return lambda function: Kernel(function, estimate)
+    return lambda function: Kernel(function, estimate, variant)
+
+
+def invariant(*_: Any) -> None:
+    """The `variant` of a kernel whose arguments always have the same types."""
+
+
+def prefetch(array: Any, index: int) -> None:
+    """Start to load `array.flat[index]`, which need not exist. Interpreted, this does nothing."""
 
 
 def digest(function: FunctionType) -> str:
@@ -145,4 +177,22 @@ def _compile(function: FunctionType, **options: bool) -> Any:
 
 @cache
 def _inlined(function: FunctionType) -> Any:
+    if function is prefetch:
+        return _prefetch_instruction()
     return _compile(function, forceinline=True, no_cpython_wrapper=True)
+
+
+def _prefetch_instruction() -> Any:
+    from llvmlite import ir
+    from numba import extending, types
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        settings = [ir.IntType(32)(value) for value in (0, 3, 1)]  # It is data to read and keep.
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *(value.type for value in settings)])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
+        builder.call(instruction, [address, *settings])
+        return context.get_dummy_value()
+
+    return extending.intrinsic(lambda _, array, index: (types.void(array, types.intp), generate))
