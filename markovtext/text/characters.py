@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Int16s, Int32s, Int64s, Ints
+from markovtext.runtime.arrays import Int16s, Int32s, Int64s, Ints, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.text import script
 
@@ -46,7 +46,7 @@ class NormalisedText(NamedTuple):
     codes: Int32s
     kinds: Int16s
     present: int  # the kinds that occur
-    origin: Int64s | None  # where each character, and then the end, lies in the user's text
+    origin: Ints | None  # where each character, and then the end, lies in the user's text
 
     def original(self, positions: Ints) -> Ints:
         """Offsets into the user's text. What was dropped goes with the word that it touches."""
@@ -123,6 +123,18 @@ def simplified(text: NormalisedText, variants: bool = False) -> NormalisedText:
 def composed(text: str) -> str:
     """The text with each accent and its letter as one character, where Unicode has one (NFC)."""
     return unicodedata.normalize("NFC", text)
+
+
+def aligned(text: str, other: str) -> Int64s:
+    """For each offset of a text, that of another which differs only in what is composed."""
+
+    def when_decomposed(codes: Int32s) -> Int64s:
+        sizes = np.bincount(codes)
+        for code in np.flatnonzero(sizes).tolist():
+            sizes[code] = len(unicodedata.normalize("NFD", chr(code)))
+        return offsets(sizes[codes])
+
+    return when_decomposed(code_points(other)).searchsorted(when_decomposed(code_points(text)))
 
 
 def script_of(kinds: Ints, times: Ints) -> str:

@@ -13,6 +13,7 @@ from markovtext.text.characters import (
     CHINESE,
     TRADITIONAL,
     NormalisedText,
+    aligned,
     code_points,
     composed,
     normalise,
@@ -60,9 +61,12 @@ class Tokenizer:
     def normalise(self, raw: str) -> NormalisedText:
         """The text in the user's script, with all else as a model sees it."""
         text = normalise(checks.text(raw), self.folds, False, self._solid)
-        if not unicodedata.is_normalized("NFC", text.text):
-            text = normalise(composed(text.text), self.folds, False, self._solid)
-        return text
+        if unicodedata.is_normalized("NFC", text.text):
+            return text
+        joined = composed(text.text)
+        result = normalise(joined, self.folds, False, self._solid)
+        places = result.original(np.arange(len(result.codes) + 1))
+        return result._replace(origin=text.original(aligned(joined, text.text)[places]))
 
     def anonymous(self, raw: str) -> NormalisedText:
         """`normalise`, without what training must forget. Elsewhere each address is one word."""
