@@ -6,16 +6,18 @@ Segmenting typed text, phrases, blanks, pinyin and tagging all choose spans that
 - A *scorer* is some arrays and a function `step(scorer, state, label) → (score, next state)`.
 - The *builder* steps through every span from every state that reaches its start. It merges the
   ways that end at the same position in the same state, and drops the hopeless ones.
+- A *path* has the spans that were chosen, with their labels and their offsets in the user's text.
 
-Labels and states are numbers, which mean nothing here.
+Labels and states are numbers, which mean nothing here. Only a scorer looks inside its states.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s
+from markovtext import viterbi
+from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s, Ints
 from markovtext.runtime.kernels import kernel
 from markovtext.viterbi import IMPOSSIBLE, Graph
 
@@ -80,26 +82,70 @@ class Beam(NamedTuple):
     width: int  # and at most about so many states
 
 
-class Lattice(NamedTuple):
+class Offsets(NamedTuple):
+    """From positions to the user's text. White space may lie between the two offsets of one."""
+
+    start: Callable[[Ints], Ints]  # of the spans that start at these positions
+    end: Callable[[Ints], Ints]  # of those that end there
+
+
+class Nodes(NamedTuple):
     """A node is a position and a state. One more node, the last, ends every path."""
 
+    state: Int64s
+    first: Int32s  # the nodes at position p are first[p]:first[p + 1]
+
+
+class Lattice(NamedTuple):
+    """A graph for `viterbi`, and what its nodes and arcs stand for."""
+
     graph: Graph
+    nodes: Nodes
     span: Int32s  # (arcs,) NO_SPAN on the arcs into the last node
     label: Int32s  # (arcs,)
-    state: Int64s  # (nodes,)
-    first_node: Int32s  # the nodes at position p are first_node[p]:first_node[p + 1]
+    spans: Spans
+    offsets: Offsets
+
+    def best_path(self) -> "Path":
+        """The best way through."""
+        steps, score = viterbi.best_path(self.graph)
+        return Path(self, steps[:-1], score)
+
+    def best_paths(self, n: int) -> list["Path"]:
+        """The n best, best first; fewer if there are not so many."""
+        return [Path(self, steps[:-1], score) for steps, score in viterbi.best_paths(self.graph, n)]
 
 
-class _Work(NamedTuple):
-    """Scratch space. A *way* is an arc that may yet be dropped, and a *target* such a node."""
+class Path(NamedTuple):
+    """Spans that cover the input. Each of its arrays has an item for each of them."""
 
-    best: Float64s  # (nodes,) the score of the best path to each
-    links: Int32s  # the first span that ends at each position, and then the next after each span
-    ways: Int32s  # (room, 4) source, span, label, target
-    scores: Float64s  # (room, 3) of a way: its weight and its best path's; of a target: its best
-    states: Int64s  # (room, 3) of a way; of a target; and the number of a target's ways
-    slots: Int32s  # a hash table from state to target
-    offered: Int64s
+    lattice: Lattice
+    arcs: Ints
+    score: float
+
+    @property
+    def spans(self) -> Int32s:
+        """Their places among the proposer's."""
+        return self.lattice.span[self.arcs]
+
+    @property
+    def labels(self) -> Int32s:
+        """The label that each has on this path."""
+        return self.lattice.label[self.arcs]
+
+    @property
+    def starts(self) -> Ints:
+        """Where each starts in the user's text."""
+        return self.lattice.offsets.start(self.lattice.spans.start[self.spans])
+
+    @property
+    def ends(self) -> Ints:
+        """Where each ends in the user's text."""
+        return self.lattice.offsets.end(self.lattice.spans.end[self.spans])
+
+    def without(self, label: int) -> "Path":
+        """Without the spans of one label, such as those that stand between sentences."""
+        return self._replace(arcs=self.arcs[self.labels != label])
 
 
 def step(scorer: Any, state: int, label: int) -> tuple[float, int]:
@@ -114,68 +160,116 @@ def offer(scorer: Any, state: int, label: int, labels: Int64s) -> int:
     return 1
 
 
+def expect(scorer: Any, labels: Int32s, span: int) -> None:
+    """Called before a span is stepped through, so that a scorer may `prefetch` for later ones."""
+
+
 class Builder:
-    """The builder, compiled for one kind of scorer."""
+    """The builder, compiled for one scorer's `step`, and perhaps its `offer` and `expect`.
+    `variant` is as in `kernel`, for the scorer's arrays."""
 
-    def __init__(self, **scorer_functions: Callable[..., Any]) -> None:
-        self._build = _build.calling(**scorer_functions)
+    def __init__(self, variant: Callable[[Any], Hashable], **functions: Callable[..., Any]) -> None:
+        self._build = _build.calling(lambda _, scorer, *__: variant(scorer), **functions)
 
-    def __call__(self, spans: Spans, size: int, scorer: Any, state: int, beam: Beam) -> Lattice:
-        """The lattice of the positions 0 to `size`, from `state`."""
-        arcs, ways = 6 * len(spans.start) + 256, 512
+    def __call__(
+        self,
+        spans: Spans,
+        size: int,
+        scorer: Any,
+        state: int,
+        beam: Beam,
+        offsets: Offsets = Offsets(np.asarray, np.asarray),  # noqa: B008
+    ) -> Lattice:
+        """The lattice of the positions 0 to `size`, from `state`. By default, positions are
+        offsets already."""
+        arcs, ways = 4 * len(spans.start) + 256, 512
         while True:
-            graph = Graph(np.empty(arcs, np.int64), np.empty(arcs, np.int32), np.empty(arcs))
-            span, label = np.empty(arcs, np.int32), np.empty(arcs, np.int32)
-            out = Lattice(
-                graph, span, label, np.empty(arcs, np.int64), np.empty(size + 2, np.int32)
-            )
-            work = _Work(
-                np.empty(arcs),
-                np.empty(size + 1 + len(spans.start), np.int32),
-                np.empty((ways, 4), np.int32),
-                np.empty((ways, 3)),
-                np.empty((ways, 3), np.int64),
-                np.empty(4 * ways, np.int32),
-                np.empty(_MOST_OFFERED, np.int64),
-            )
+            out, work = _Built.empty(arcs, size), _Work.empty(ways, size + len(spans.start))
             nodes, used = self._build(spans, scorer, state, beam, out, work)
             if nodes != _FULL:
-                graph = Graph(graph.first[: nodes + 1], graph.source[:used], graph.weight[:used])
-                return Lattice(graph, span, label, out.state, out.first_node)
+                graph = Graph(out.first_arc[: nodes + 1], out.source[:used], out.weight[:used])
+                found = Nodes(out.state, out.first_node)
+                return Lattice(graph, found, out.span, out.label, spans, offsets)
             arcs, ways = (arcs, 8 * ways) if used == _FULL else (4 * arcs + ways, ways)
+
+
+class _Built(NamedTuple):
+    """The arrays of a `Lattice`, with room to spare."""
+
+    source: Int32s  # (arcs,) as are the next three
+    weight: Float64s
+    span: Int32s
+    label: Int32s
+    first_arc: Int64s  # (nodes,) as are the next two
+    state: Int64s
+    best: Float64s  # the score of the best path to each
+    first_node: Int32s  # (positions,)
+
+    @classmethod
+    def empty(cls, room: int, size: int) -> "_Built":
+        kinds = ("i4", "f8", "i4", "i4", "i8", "i8", "f8")
+        return cls._make([*(np.empty(room, kind) for kind in kinds), np.empty(size + 2, "i4")])
+
+
+# At the position in hand, a *way* is an arc that may yet be dropped, and a *target* such a node.
+_SOURCE, _SPAN, _LABEL, _NEXT = range(4)  # of a way; _NEXT is the next way into its target
+_STATE, _FIRST, _LAST, _SLOT = range(4)  # of a target, with its first and last ways
+
+
+class _Work(NamedTuple):
+    ways: Int32s  # (room, 4)
+    weights: Float64s  # (room,) of the ways
+    targets: Int64s  # (room, 4)
+    best: Float64s  # (room,) of the targets
+    slots: Int32s  # a hash table from a state to 1 + its target
+    links: Int32s  # the first span that ends at each position, and then the next after each span
+    offered: Int64s
+
+    @classmethod
+    def empty(cls, room: int, links: int) -> "_Work":
+        return cls(
+            np.empty((room, 4), np.int32),
+            np.empty(room),
+            np.empty((room, 4), np.int64),
+            np.empty(room),
+            np.zeros(2 * room, np.int32),
+            np.empty(links + 1, np.int32),
+            np.empty(_MOST_OFFERED, np.int64),
+        )
 
 
 @kernel(cost=lambda spans, _, __, beam, *___: 20.0 * len(spans.start) * min(beam.width, 8))
 def _build(
-    spans: Spans, scorer: Any, start: int, beam: Beam, out: Lattice, work: _Work
+    spans: Spans, scorer: Any, start: int, beam: Beam, out: _Built, work: _Work
 ) -> tuple[int, int]:
     """Returns the numbers of nodes and arcs; _FULL for the first if there is no room for the
     arcs, and for both if there is none for the ways."""
     size = len(out.first_node) - 2
     _link_by_end(spans, size, work.links)
-    out.state[0], work.best[0], out.first_node[0], out.first_node[1] = start, 0.0, 0, 1
-    out.graph.first[0] = out.graph.first[1] = 0
+    out.state[0], out.best[0], out.first_node[0], out.first_node[1] = start, 0.0, 0, 1
+    out.first_arc[0] = out.first_arc[1] = 0
     for position in range(1, size + 1):
-        ways, top, span = 0, IMPOSSIBLE, work.links[position]
+        ways, targets, top, span = 0, 0, IMPOSSIBLE, work.links[position]
         while span != NO_SPAN:
+            expect(scorer, spans.label, span)
             begin = spans.start[span]
             for node in range(out.first_node[begin], out.first_node[begin + 1]):
                 for i in range(offer(scorer, out.state[node], spans.label[span], work.offered)):
                     score, state = step(scorer, out.state[node], work.offered[i])
                     weight = score + spans.prior[span]
-                    total = work.best[node] + weight
+                    total = out.best[node] + weight
                     if total > top - beam.margin:
-                        if ways == len(work.ways):
+                        if ways == len(work.weights):
                             return _FULL, _FULL
-                        work.ways[ways, 0], work.ways[ways, 1] = node, span
-                        work.ways[ways, 2], work.states[ways, 0] = work.offered[i], state
-                        work.scores[ways, 0], work.scores[ways, 1] = weight, total
-                        ways, top = ways + 1, max(top, total)
+                        work.ways[ways, _SOURCE], work.ways[ways, _SPAN] = node, span
+                        work.ways[ways, _LABEL], work.weights[ways] = work.offered[i], weight
+                        targets = _merge(work, targets, ways, state, total)
+                        ways, top = ways + 1, total if total > top else top
             span = work.links[size + 1 + span]
-        if out.graph.first[out.first_node[position]] + 2 * ways + 3 > len(out.span):
+        if out.first_arc[out.first_node[position]] + 2 * ways + 3 > len(out.span):
             return _FULL, 0
-        targets = _merge(work, ways, top - beam.margin)
-        _add_nodes(out, work, position, ways, targets, _floor(work, targets, top, beam.width))
+        floor = _floor(work.best, targets, top, beam.width)
+        _add_nodes(out, work, position, targets, floor, top - beam.margin)
     return _close(out, size)
 
 
@@ -186,39 +280,36 @@ def _link_by_end(spans: Spans, size: int, links: Int32s) -> None:
         links[size + 1 + span], links[spans.end[span]] = links[spans.end[span]], span
 
 
-def _merge(work: _Work, ways: int, floor: float) -> int:
-    """Give the ways that end in the same state the same target, and count the targets."""
-    targets, slots = 0, 2 * ways + 1
-    for slot in range(slots):
-        work.slots[slot] = -1
-    for way in range(ways):
-        state, total, target = work.states[way, 0], work.scores[way, 1], -1
-        if total > floor:
-            slot = (((state ^ state >> 29) & 0x3FFFFFFF) * 0x9E3779B1 & 0xFFFFFFFF) * slots >> 32
-            while work.slots[slot] >= 0 and work.states[work.slots[slot], 1] != state:
-                slot = slot + 1 if slot + 1 < slots else 0
-            if work.slots[slot] < 0:
-                work.slots[slot], work.scores[targets, 2] = targets, total
-                work.states[targets, 1], work.states[targets, 2] = state, 0
-                targets += 1
-            target = work.slots[slot]
-            work.scores[target, 2] = max(work.scores[target, 2], total)
-            work.states[target, 2] += 1
-        work.ways[way, 3] = target
+def _merge(work: _Work, targets: int, way: int, state: int, total: float) -> int:
+    """Give a way to the target of its state, which may be a new one, and count the targets."""
+    last_slot = len(work.slots) - 1  # Their number is a power of 2.
+    slot = ((state ^ state >> 29) & 0x3FFFFFFF) * 0x9E3779B1 >> 20 & last_slot
+    while work.slots[slot] and work.targets[work.slots[slot] - 1, _STATE] != state:
+        slot = slot + 1 & last_slot
+    target = work.slots[slot] - 1
+    if target < 0:
+        target, targets = targets, targets + 1
+        work.slots[slot], work.best[target] = targets, total
+        work.targets[target, _STATE], work.targets[target, _SLOT] = state, slot
+        work.targets[target, _FIRST] = way
+    else:
+        work.ways[work.targets[target, _LAST], _NEXT] = way
+        work.best[target] = total if total > work.best[target] else work.best[target]
+    work.targets[target, _LAST], work.ways[way, _NEXT] = way, -1
     return targets
 
 
-def _floor(work: _Work, targets: int, top: float, width: int) -> float:
+def _floor(best: Float64s, targets: int, top: float, width: int) -> float:
     """A score that leaves about `width` targets above it, and no fewer: by bisection."""
     if targets <= width:
         return IMPOSSIBLE
     low, high = top, top
     for target in range(targets):
-        low = min(low, work.scores[target, 2] - 1)
+        low = min(low, best[target] - 1)
     for _ in range(20):
         middle, above = (low + high) / 2, 0
         for target in range(targets):
-            above += work.scores[target, 2] > middle
+            above += best[target] > middle
         if above == width:
             return middle
         low, high = (middle, high) if above > width else (low, middle)
@@ -226,33 +317,34 @@ def _floor(work: _Work, targets: int, top: float, width: int) -> float:
 
 
 def _add_nodes(
-    out: Lattice, work: _Work, position: int, ways: int, targets: int, floor: float
+    out: _Built, work: _Work, position: int, targets: int, node_floor: float, arc_floor: float
 ) -> None:
-    """The targets above the floor become nodes, and their ways arcs."""
-    graph, node = out.graph, out.first_node[position]
+    """The targets above both floors become nodes, and their ways above the second, arcs."""
+    node = out.first_node[position]
+    arc = out.first_arc[node]
     for target in range(targets):
-        work.slots[target] = -1  # from here on: the place of the target's next arc
-        if work.scores[target, 2] > floor:
-            out.state[node], work.best[node] = work.states[target, 1], work.scores[target, 2]
-            work.slots[target] = graph.first[node]
-            graph.first[node + 1] = graph.first[node] + work.states[target, 2]
-            node += 1
+        work.slots[work.targets[target, _SLOT]] = 0
+        if work.best[target] <= node_floor or work.best[target] <= arc_floor:
+            continue
+        way = work.targets[target, _FIRST]
+        while way >= 0:
+            source, weight = work.ways[way, _SOURCE], work.weights[way]
+            out.source[arc], out.weight[arc] = source, weight
+            out.span[arc], out.label[arc] = work.ways[way, _SPAN], work.ways[way, _LABEL]
+            arc += out.best[source] + weight > arc_floor
+            way = work.ways[way, _NEXT]
+        out.state[node], out.best[node] = work.targets[target, _STATE], work.best[target]
+        node += 1
+        out.first_arc[node] = arc
     out.first_node[position + 1] = node
-    for way in range(ways):
-        target = work.ways[way, 3]
-        if target >= 0 and work.slots[target] >= 0:
-            arc = work.slots[target]
-            graph.source[arc], graph.weight[arc] = work.ways[way, 0], work.scores[way, 0]
-            out.span[arc], out.label[arc] = work.ways[way, 1], work.ways[way, 2]
-            work.slots[target] = arc + 1
 
 
-def _close(out: Lattice, size: int) -> tuple[int, int]:
+def _close(out: _Built, size: int) -> tuple[int, int]:
     last = out.first_node[size + 1]
-    arc = out.graph.first[last]
+    arc = out.first_arc[last]
     for node in range(out.first_node[size], last):
-        out.graph.source[arc], out.graph.weight[arc] = node, 0.0
+        out.source[arc], out.weight[arc] = node, 0.0
         out.span[arc] = out.label[arc] = NO_SPAN
         arc += 1
-    out.graph.first[last + 1] = arc
+    out.first_arc[last + 1] = arc
     return last + 1, arc

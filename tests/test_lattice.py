@@ -4,15 +4,16 @@ import random
 import numpy as np
 import pytest
 
-from markovtext import NoPathError, lattice, viterbi
-from markovtext.lattice import Beam, Spans
+from markovtext import NoPathError, lattice
+from markovtext.lattice import Beam, Offsets, Spans
+from markovtext.runtime.kernels import invariant
 
 
 def step(scores, state, label):
     return scores[state, label], (2 * state + label) % len(scores)
 
 
-build = lattice.Builder(step=step)
+build = lattice.Builder(invariant, step=step)
 
 
 def case(seed, size=6):
@@ -42,14 +43,11 @@ def test_a_lattice_has_every_path_and_each_position_and_state_once(seed):
     found = build(spans, 6, scores, 0, Beam(math.inf, 100))
     if not expected:
         with pytest.raises(NoPathError):
-            viterbi.best_path(found.graph)
+            found.best_path()
         return
-    paths = {
-        tuple(found.span[steps[:-1]]): score
-        for steps, score in viterbi.best_paths(found.graph, 5000)
-    }
+    paths = {tuple(path.spans): path.score for path in found.best_paths(5000)}
     assert paths == pytest.approx(expected)
-    for states in np.split(found.state, found.first_node[1:])[:-1]:
+    for states in np.split(found.nodes.state, found.nodes.first[1:])[:-1]:
         assert len(set(states)) == len(states)
 
 
@@ -57,6 +55,13 @@ def test_a_beam_keeps_the_best_states_and_room_is_made_as_needed():
     scores = -np.random.default_rng(0).random((900, 900))
     spans = Spans.of([(at, at + 1, label, 0.0) for at in range(2) for label in range(900)])
     narrow, wide = (build(spans, 2, scores, 0, Beam(math.inf, width)) for width in (3, 40))
-    assert set(narrow.state[1 : narrow.first_node[2]]) == set(np.argsort(-scores[0])[:3])
-    assert wide.first_node[2] - 1 == 40
-    assert np.diff(build(spans, 2, scores, 0, Beam(1e-9, 40)).first_node).tolist() == [1, 1, 1]
+    assert set(narrow.nodes.state[1 : narrow.nodes.first[2]]) == set(np.argsort(-scores[0])[:3])
+    assert wide.nodes.first[2] - 1 == 40
+    assert np.diff(build(spans, 2, scores, 0, Beam(1e-9, 40)).nodes.first).tolist() == [1, 1, 1]
+
+
+def test_a_path_keeps_its_labels_and_its_offsets():
+    spans = Spans.of([(0, 2, 1, 0.0), (2, 3, 0, 0.0), (3, 4, 2, 0.0), (0, 4, 3, -9.0)])
+    offsets = Offsets(lambda at: 10 * at, lambda at: 10 * at - 1)
+    path = build(spans, 4, np.zeros((5, 4)), 0, Beam(math.inf, 9), offsets).best_path().without(0)
+    assert np.array([path.labels, path.starts, path.ends]).T.tolist() == [[1, 0, 19], [2, 30, 39]]

@@ -1,4 +1,4 @@
-"""The words, pairs and triples of a text's earlier sentences, mixed into the model.
+"""A cache model: the words, pairs and triples of a text's earlier sentences, mixed into the model.
 
 Three caches are stacked on the model, each a Dirichlet update of the one below:
 
@@ -13,6 +13,7 @@ about what follows it, so after one θ_2 is larger.
 """
 
 import math
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,8 @@ class Cache(NamedTuple):
 
 
 class Scorer(NamedTuple):
-    """A state is the table's state << 32 | the cache's node for the last two words, or one."""
+    """A state is the table's context << 32 | the cache's node for the last two words, or one.
+    Only this module knows that."""
 
     table: Table
     cache: Cache
@@ -64,9 +66,24 @@ def remember(stream: Int32s, table: Table) -> Cache:
     return Cache(words[: _count(stream, table, cache)], *cache[1:])
 
 
-def state_of(scorer: Scorer, table_state: int) -> int:
-    """The state at the start of a sentence."""
-    return table_state << 32 | int(scorer.cache.shorter[_NOTHING])
+def state_in(context: int) -> int:
+    """The state with this context of the table, and no word that the cache knows."""
+    return context << 32 | _NOTHING
+
+
+def opening_state(scorer: Scorer, context: int) -> int:
+    """The state at the start of a sentence, where the table has this context."""
+    return context << 32 | int(scorer.cache.shorter[_NOTHING])
+
+
+def context_of(state: int) -> int:
+    """The table's context in a state."""
+    return state >> 32
+
+
+def variant_of(scorer: Scorer) -> Hashable:
+    """For `kernel`: a table has 32 or 64 bits for a probability."""
+    return scorer.table.probability.itemsize
 
 
 def for_model(table: Table, word: int) -> int:
@@ -78,7 +95,7 @@ def step(scorer: Scorer, state: int, word: int) -> tuple[float, int]:
     """log P(word | state), and the next state. On a lattice, Σ c_1 is not worked out for each
     state, but taken at its usual value."""
     table, cache = scorer.table, scorer.cache
-    probability, after = advance(table, state >> 32, for_model(table, word))
+    probability, after = advance(table, context_of(state), for_model(table, word))
     node = _NOTHING
     if len(cache.words):
         if word != START:
@@ -91,7 +108,7 @@ def step(scorer: Scorer, state: int, word: int) -> tuple[float, int]:
     return math.log(probability) if probability > 0 else IMPOSSIBLE, after << 32 | node
 
 
-build = lattice.Builder(step=step)
+build = lattice.Builder(variant_of, step=step)
 
 
 def recalled(
@@ -122,7 +139,7 @@ def fitted_total(scorer: Scorer, state: int) -> float:
     """Σ c_1 in a state."""
     table, cache, total = scorer.table, scorer.cache, 0.0
     for word in cache.words:
-        given = back_off(table, state >> 32, for_model(table, word))[0]
+        given = back_off(table, context_of(state), for_model(table, word))[0]
         total += cache.sums[_child(cache, _NOTHING, word), _USES] * math.sqrt(max(given, _TINY))
     return total
 

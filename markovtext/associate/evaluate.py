@@ -81,9 +81,7 @@ def _guess(
     ):
         if word_class == WORD:
             prompt = Prompt(segmenter, cut, first, at, int(cut.spans.starts[at]), history, False)
-            shown = [
-                segmenter.word_of(one.word, history) for one in candidates(prompt, _SHOWN, WORD)
-            ]
+            shown = [history.stack[one.word] for one in candidates(prompt, _SHOWN, WORD)]
             tally.update(
                 words=1, characters=len(word), first=shown[:1] == [word], shown=word in shown
             )
@@ -96,10 +94,7 @@ def _type(segmenter: Segmenter, history: History, text: str, tally: Counter[str]
         cut = segmenter.tokenizer.cut(text[max(done - _TYPED, 0) : done])
         first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
         prompt = Prompt(segmenter, cut, first, stop, len(cut.normalised.text), history, complete)
-        tails = [
-            segmenter.word_of(one.word, history)[one.typed :]
-            for one in candidates(prompt, _SHOWN, WORD)
-        ]
+        tails = [history.stack[one.word][one.typed :] for one in candidates(prompt, _SHOWN, WORD)]
         saved = max((len(tail) for tail in tails if text.startswith(tail, done)), default=0)
         tally["saved"] += saved
         tally["taken"] += saved > 0

@@ -17,7 +17,7 @@ from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import first_kept
 from markovtext.errors import InputError, NoPathError
-from markovtext.lattice import Beam, Spans
+from markovtext.lattice import Beam, Path, Spans
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, START
@@ -76,26 +76,24 @@ def fill(
     scorer = segmenter.no_history.scorer._replace(floor=0.0)
     crowded = any(b - a <= reach for a, b in itertools.pairwise(blanks))
     width = max(k, _STEPS // int(sizes.max() + 1)) if crowded else int(offsets(sizes)[-1])
-    found = cache_model.build(spans, len(columns), scorer, start << 32, Beam(math.inf, width))
+    found = cache_model.build(
+        spans, len(columns), scorer, cache_model.state_in(start), Beam(math.inf, width)
+    )
     total = viterbi.forward_scores(found.graph)[-1]
 
-    def written(paths: list[viterbi.Path]) -> Iterator[Filling]:
-        for steps, score in paths:
-            words = [
-                style.word(model.vocabulary[word]) for word in found.label[steps[blanks]].tolist()
-            ]
+    def written(paths: list[Path]) -> Iterator[Filling]:
+        for path in paths:
+            words = [style.word(model.vocabulary[word]) for word in path.labels[blanks].tolist()]
             whole, blocked = parts[0], False
             for word, part in zip(words, parts[1:], strict=True):
                 added = style.gap(whole, word) + word + style.gap(word, part)
                 blocked |= bool(block and block.blocks(added, whole, part))
                 whole += added + part
             if not blocked:
-                yield Filling(whole, words, math.exp(score - total))
+                yield Filling(whole, words, math.exp(path.score - total))
 
     try:
-        return first_kept(
-            lambda n: viterbi.best_paths(found.graph, n), written, k, 4 * limits.PATHS
-        )
+        return first_kept(found.best_paths, written, k, 4 * limits.PATHS)
     except NoPathError:
         return []
 

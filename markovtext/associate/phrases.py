@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext import lattice, limits, viterbi
+from markovtext import lattice, limits
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.ranking import Candidate, candidates
 from markovtext.associate.style import Style
@@ -75,7 +75,7 @@ def _dangles(scorer: _Scorer, word: int) -> bool:
     return len(scorer.stops) > 1 and ending < _SELDOM_LAST and scorer.classes[word] != PUNCTUATION
 
 
-_build = lattice.Builder(step=_step, offer=_offer)
+_build = lattice.Builder(lambda scorer: scorer.table.probability.itemsize, step=_step, offer=_offer)
 
 
 class Phrases:
@@ -105,7 +105,7 @@ class Phrases:
         openings = [
             one for one in found if (one.matched or free) and one.word < len(model.vocabulary)
         ]
-        pairs = np.array([(one.word, one.state) for one in openings], np.int64).reshape(-1, 2)
+        pairs = np.array([(one.word, one.context) for one in openings], np.int64).reshape(-1, 2)
         offered = np.empty(min(max(k + 3, _WIDTH // 2), len(model.vocabulary)))
         scorer = _Scorer(
             model.table, model.vocabulary.classes, lowest_class, pairs, *self._marks, offered
@@ -123,9 +123,9 @@ class Phrases:
         )
         paths = _build(spans, size, scorer, _UNOPENED, Beam(math.inf, width))
 
-        def written(best: list[viterbi.Path]) -> Iterator[Suggestion]:
-            for steps, score in best:
-                opening, *rest = paths.label[steps[:-2]].tolist()
+        def written(best: list[lattice.Path]) -> Iterator[Suggestion]:
+            for path in best:
+                opening, *rest, _ = path.labels.tolist()
                 first = openings[opening - _OPENING]
                 ids = [first.word, *rest]
                 marks = (
@@ -139,14 +139,16 @@ class Phrases:
                 tail = style.joined(
                     (style.word(model.vocabulary[word]) for word in rest), head.word
                 )
-                before = [int(model.table.word[first.state])] * (first.matched > (first.typed > 0))
+                before = [int(model.table.word[first.context])] * (
+                    first.matched > (first.typed > 0)
+                )
                 count = _rarest_part(
                     np.array(before + ids, np.int32),
                     model.table,
                     model.frequency,
                     model.settings.order,
                 )
-                chance = math.exp(score - paths.graph.weight[steps[-2]])
+                chance = math.exp(path.score - paths.graph.weight[path.arcs[-1]])
                 yield Suggestion(
                     head.word + tail,
                     head.append + tail,
@@ -157,7 +159,7 @@ class Phrases:
 
         try:
             kept = first_kept(
-                lambda n: viterbi.best_paths(paths.graph, n + 2),
+                lambda n: paths.best_paths(n + 2),
                 lambda best: allowed(written(best), style.text, block),
                 k,
                 4 * limits.PATHS,

@@ -1,7 +1,7 @@
-"""What the user has typed, as weighted readings.
+"""What the user has typed, as weighted hypotheses.
 
-The text may end with a whole word, or inside one that began earlier. A *reading* is a node of the
-text's lattice: a position, a state of the model, and the probability α of getting there.
+The text may end with a whole word, or inside one that began earlier. A *hypothesis* is a node of
+the text's lattice: a position, a state of the scorer, and the probability α of getting there.
 """
 
 import math
@@ -11,32 +11,43 @@ import numpy as np
 
 from markovtext import viterbi
 from markovtext.associate import cache_model
-from markovtext.associate.cache_model import Scorer, recalls_successors
-from markovtext.associate.segmentation import History, Lexicons, Segmenter
+from markovtext.associate.cache_model import (
+    Scorer,
+    context_of,
+    recalls_successors,
+    state_in,
+    variant_of,
+)
+from markovtext.associate.lexicons import Lexicons
+from markovtext.associate.segmentation import History, Segmenter
 from markovtext.errors import Notify
-from markovtext.lattice import Beam, Lattice, Spans
+from markovtext.lattice import Beam, Nodes, Spans
 from markovtext.ngram.table import has_successors
-from markovtext.ngram.vocabulary import UNKNOWN
+from markovtext.ngram.vocabulary import UNKNOWN, Lexicon
 from markovtext.runtime.arrays import Float64s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
 from markovtext.text.engines import engine
-from markovtext.text.hashing import ROOT, Strings, descend
+from markovtext.text.hashing import ROOT, descend
 from markovtext.text.sorting import narrowed
 from markovtext.text.tokenizer import Cut
+from markovtext.viterbi import Graph
 
 _TAIL = 4  # of the tokenizer's words for each order: enough for a context and a half-typed word
 _BEAM = Beam(25.0, 12)
 _GUESSED = -3.0  # nats against a last word that only jieba's HMM knows; chosen on held-out text
 _NO_SPANS = Spans.of([])
-TYPED, STATE, WORDS, RANGES = range(4)  # the columns of `Hypotheses.facts`
+_DEAD_END, _GOES_ON, _NEITHER = range(3)
+LOW, HIGH = range(2)
 
 
 class Hypotheses(NamedTuple):
-    """In order of position. For each: how many characters of a word are typed; the state; how many
-    words came before; and in each lexicon, the range of the words that it may be."""
+    """In order of position."""
 
-    facts: Int64s  # (readings, 9)
     weight: Float64s
+    typed: Int64s  # how many characters of the next word are there already
+    state: Int64s
+    words_before: Int64s
+    ranges: Int64s  # (hypotheses, lexicons, 2) the next word's id is in one of these LOW:HIGH
 
 
 class Prompt:
@@ -56,32 +67,28 @@ class Prompt:
         model = segmenter.model
         self.segmenter, self.cut, self.history, self.stop = segmenter, cut, history, stop
         self.scorer = history.scorer
-        state = cache_model.state_of(history.scorer, model.opening)
+        state = cache_model.opening_state(history.scorer, model.opening)
         if alone:  # a word by itself, and not the start of a sentence
-            self.scorer, state = history.scorer._replace(table=model.associations), 0
+            self.scorer, state = history.scorer._replace(table=model.associations), state_in(0)
         if stop - first > (tail := _TAIL * model.settings.order):
-            first, state = stop - tail, 0
+            first, state = stop - tail, state_in(0)
         self.first = first
         begin = cut.spans.starts.item(first) if first < stop else end
-        self.text, self.codes = cut.normalised.text[begin:end], cut.normalised.codes[begin:end]
-        spans = (
-            segmenter.spans(cut, first, stop, end, history.lexicons) if first < stop else _NO_SPANS
-        )
+        self.text, codes = cut.normalised.text[begin:end], cut.normalised.codes[begin:end]
+        lexicons = history.stack.lexicons
+        spans = segmenter.spans(cut, first, stop, end, lexicons) if first < stop else _NO_SPANS
         if complete and segmenter.tokenizer.name.startswith("jieba"):
             self._doubt_last_guess(spans)
         found = cache_model.build(spans, end - begin, self.scorer, state, _BEAM)
         forward = viterbi.forward_scores(found.graph)
-        facts, weight = np.empty((len(forward), 9), np.int64), np.empty(len(forward))
-        size = _weigh(
-            forward,
-            found,
-            self.codes,
-            history.lexicons,
-            self.scorer,
-            complete,
-            Hypotheses(facts, weight),
+        room = len(forward)
+        typed, states, words = np.empty((3, room), np.int64)
+        ranges = np.empty((room, len(lexicons), 2), np.int64)
+        out = Hypotheses(np.empty(room), typed, states, words, ranges)
+        size = _gather(
+            forward, found.graph, found.nodes, codes, lexicons, self.scorer, bool(complete), out
         )
-        self.hypotheses = Hypotheses(facts[:size], weight[:size])
+        self.hypotheses = Hypotheses._make([column[:size] for column in out])
 
     def _doubt_last_guess(self, spans: Spans) -> None:
         """jieba's HMM makes a word of any characters that its dictionary leaves over. At the end of
@@ -113,22 +120,17 @@ class Prompt:
         return cls(segmenter, cut, first, stop, len(text), history, complete, alone)
 
     @property
-    def whole_state(self) -> int:
-        """The scorer's state in the likeliest reading that ends with a whole word."""
-        facts, weight = self.hypotheses
-        return int(facts[np.where(facts[:, TYPED], -1, weight).argmax(), STATE])
-
-    @property
     def state(self) -> int:
-        """The table's part of that."""
-        return self.whole_state >> 32
+        """The scorer's state in the likeliest hypothesis that ends with a whole word."""
+        found = self.hypotheses
+        return int(found.state[np.where(found.typed, -1, found.weight).argmax()])
 
     def report(self, notify: Notify, advice: str) -> None:
         """Say so if the answer rests on less than was typed."""
         if self.first == self.stop:
             return
         model, (word,) = self.segmenter.model, self.cut.words(slice(self.stop - 1, self.stop))
-        state = self.state
+        state = context_of(self.state)
         known = model.vocabulary.id_of(word) or word.lower() in model.vocabulary.by_lower_case
         if not known and word not in self.history.novel:
             last = int(model.table.word[state]) if state else 0
@@ -138,82 +140,87 @@ class Prompt:
                 part = model.vocabulary[last]
                 notify(f"“{word}” is not in the model: going on from “{part}”{advice}")
         elif model.method.is_classroom:
-            wanted = min(model.settings.order - 1, int(self.hypotheses.facts[-1, WORDS]))
+            wanted = min(model.settings.order - 1, int(self.hypotheses.words_before[-1]))
             if wanted and (state < model.levels[wanted] or not has_successors(model.table, state)):
                 notify("the corpus does not have this context: backing off to a shorter one")
 
 
-@kernel(cost=12.0)
-def _weigh(
+@kernel(cost=12.0, variant=lambda *args: (len(args[4]), variant_of(args[5])))
+def _gather(
     forward: Float64s,
-    found: Lattice,
+    graph: Graph,
+    nodes: Nodes,
     codes: Int32s,
     lexicons: Lexicons,
     scorer: Scorer,
     complete: bool,
     out: Hypotheses,
 ) -> int:
-    """Gather the nodes from which a word can reach the end of the text, or go past it."""
+    """Write the nodes from which a word can go past the end of the text, and count them."""
     size, count, top = len(codes), 0, -math.inf
     for position in range(0 if complete else size, size + 1):
-        begin, end = found.first_node[position], found.first_node[position + 1]
-        if begin == end or not _completions(lexicons, codes, position, out.facts, count):
+        first, begin, end = count, nodes.first[position], nodes.first[position + 1]
+        if begin == end or not _find_completions(lexicons, codes, position, out.ranges, first):
             continue
         for node in range(begin, end):
-            for column in range(RANGES, RANGES + 6):
-                out.facts[count + node - begin, column] = out.facts[count, column]
-        for node in range(begin, end):
+            for level in range(len(lexicons)):
+                out.ranges[count, level, LOW] = out.ranges[first, level, LOW]
+                out.ranges[count, level, HIGH] = out.ranges[first, level, HIGH]
             words, before = 0, node
             while before:
-                words, before = words + 1, found.graph.source[found.graph.first[before]]
-            out.facts[count, TYPED], out.facts[count, STATE] = size - position, found.state[node]
-            out.facts[count, WORDS], out.weight[count] = words, forward[node]
+                words, before = words + 1, graph.source[graph.first[before]]
+            out.typed[count], out.state[count] = size - position, nodes.state[node]
+            out.words_before[count], out.weight[count] = words, forward[node]
             count, top = count + 1, max(top, forward[node])
-    for hypothesis in range(count):
-        out.weight[hypothesis] = math.exp(out.weight[hypothesis] - top)
-    _let_others_speak(out, count, scorer, lexicons[0].words, lexicons[0].base)
+    for i in range(count):
+        out.weight[i] = math.exp(out.weight[i] - top)
+    _reweight_dead_ends(out, count, scorer, lexicons[0])
     return count
 
 
-def _completions(lexicons: Lexicons, codes: Int32s, position: int, facts: Int64s, row: int) -> bool:
-    """Note the words of each lexicon that begin as `codes[position:]` and go on, if any do."""
+def _find_completions(
+    lexicons: Lexicons, codes: Int32s, position: int, ranges: Int64s, row: int
+) -> bool:
+    """Write each lexicon's range of the words that go on from `codes[position:]`, if any do."""
     any_at_all = False
-    for which in range(3):
-        words = lexicons[which].words
-        node, depth = ROOT, 0
-        for at in range(position, len(codes)):  # the trie says sooner that there are none
-            node = descend(lexicons[which].trie, node, codes[at]) if node >= 0 else -1
-        low, high = 0, len(words.starts) if node >= 0 else 0
+    for level in range(len(lexicons)):
+        lexicon, node, depth = lexicons[level], ROOT, 0
+        for at in range(position, len(codes)):  # The trie says sooner that there are none.
+            node = descend(lexicon.trie, node, codes[at]) if node >= 0 else -1
+        low, high = 0, len(lexicon.classes) if node >= 0 else 0
         while low < high and position + depth < len(codes):
-            low, high = narrowed(words, low, high, depth, codes[position + depth])
+            low, high = narrowed(lexicon.words, low, high, depth, codes[position + depth])
             depth += 1
-        if low < high and words.ends[low] - words.starts[low] == depth:
+        if low < high and lexicon.words.ends[low] - lexicon.words.starts[low] == depth:
             low += 1
-        facts[row, RANGES + 2 * which], facts[row, RANGES + 2 * which + 1] = low, high
+        ranges[row, level, LOW], ranges[row, level, HIGH] = lexicon.base + low, lexicon.base + high
         any_at_all |= low < high
     return any_at_all
 
 
-def _let_others_speak(
-    hypotheses: Hypotheses, count: int, scorer: Scorer, words: Strings, base: int
-) -> None:
-    """A last word with no successors says nothing of the next. It leaves its weight to the readings
-    that do: 今天天气 to 天气. A lone character does not count, as 铁 tells nothing of 高铁."""
-    facts, weight = hypotheses
-    silent = speaking = 0.0
-    for passing in range(2):
-        for hypothesis in range(count):
-            state = facts[hypothesis, STATE]
-            if facts[hypothesis, TYPED] or recalls_successors(state):
-                continue
-            last = scorer.table.word[state >> 32] - base
-            if not has_successors(scorer.table, state >> 32):
-                if not passing:
-                    silent += weight[hypothesis]
-                elif speaking:
-                    weight[hypothesis] = 0.0
-            elif last >= 0 and words.ends[last] - words.starts[last] > 1:
-                if not passing:
-                    speaking += weight[hypothesis]
-                elif speaking:
-                    weight[hypothesis] += silent * (weight[hypothesis] / speaking)
+def _reweight_dead_ends(found: Hypotheses, count: int, scorer: Scorer, known: Lexicon) -> None:
+    """A last word with no successors says nothing of the next, so its weight goes to the hypotheses
+    that do: from 今天天气 to 天气."""
+    dead = live = 0.0
+    for i in range(count):
+        outlook = _outlook(found, i, scorer, known)
+        dead += found.weight[i] * (outlook == _DEAD_END)
+        live += found.weight[i] * (outlook == _GOES_ON)
+    for i in range(count if live else 0):
+        outlook = _outlook(found, i, scorer, known)
+        if outlook == _DEAD_END:
+            found.weight[i] = 0.0
+        elif outlook == _GOES_ON:
+            found.weight[i] += dead * (found.weight[i] / live)
+
+
+def _outlook(found: Hypotheses, i: int, scorer: Scorer, known: Lexicon) -> int:
+    """A lone character takes over no weight, as 铁 tells nothing of what follows 高铁."""
+    context = context_of(found.state[i])
+    if found.typed[i] or recalls_successors(found.state[i]):
+        return _NEITHER
+    if not has_successors(scorer.table, context):
+        return _DEAD_END
+    last = scorer.table.word[context] - known.base
+    is_long = last >= 0 and known.words.ends[last] - known.words.starts[last] > 1
+    return _GOES_ON if is_long else _NEITHER

@@ -1,9 +1,9 @@
 """The true k best ways to go on from a prompt, next words and completions in one ranking.
 
-    score(append) = Σ over the readings of  weight · P(what is typed of a word + append | state)
+    score(append) = Σ over the hypotheses of  weight · P(what is typed of a word + append | state)
 
-No search scans the vocabulary. Each reading names its own best few words, and those are scored in
-full. Any other word scores at most the sum of what the last of each few did; if the k-th best
+No search scans the vocabulary. Each hypothesis names its own best few words, and those are scored
+in full. Any other word scores at most the sum of what the last of each few did; if the k-th best
 reaches that, the answer is exact (Fagin's threshold algorithm), and otherwise the search widens.
 """
 
@@ -11,9 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.associate.cache_model import Scorer, fitted_total, for_model, recalled, usual_total
-from markovtext.associate.prompt import RANGES, STATE, TYPED, WORDS, Hypotheses, Prompt
-from markovtext.associate.segmentation import Lexicons
+from markovtext.associate.cache_model import (
+    Scorer,
+    context_of,
+    fitted_total,
+    for_model,
+    recalled,
+    usual_total,
+    variant_of,
+)
+from markovtext.associate.lexicons import Lexicons, level_of
+from markovtext.associate.prompt import HIGH, LOW, Hypotheses, Prompt
 from markovtext.ngram.table import Wanted, back_off, insert_ranked, mass, rank
 from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.runtime.arrays import Float64s, Int8s, Int64s, Uint32s
@@ -21,8 +29,8 @@ from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import ROOT, descend, slot_of
 
 _UNSURE = -1
-_UNMEASURED = 1e-3  # of a negligible share: so light a reading changes no probability that is shown
-_NOT_REMEMBERED = (1 << 31) - 1  # an id that no word has
+_UNMEASURED = 1e-3  # of a negligible share: so light a hypothesis changes no figure shown
+_ALL = _NOT_CACHED = (1 << 31) - 1  # more words than there are, and so an id that none has
 _ALPHABETS_END = 0x2000
 
 
@@ -31,7 +39,7 @@ class Candidate(NamedTuple):
 
     word: int
     typed: int  # how many of its characters are there already
-    state: int  # of the table, before it
+    context: int  # of the table, before it
     matched: int
     count: int  # type: ignore[assignment]
     probability: float
@@ -47,11 +55,12 @@ class _Search(NamedTuple):
 
 
 class _Work(NamedTuple):
-    totals: Float64s  # (readings, 2) the memory's Σ c_1; and the probability of all its words
-    own: Int64s  # the best few words of one reading
+    cache_total: Float64s  # (hypotheses,) the cache's Σ c_1
+    mass: Float64s  # (hypotheses,) the weight of all the words that it may go on with
+    own: Int64s  # the best few words of one hypothesis
     own_chances: Float64s
     seen: Int64s  # a hash table of (typed, word)
-    best: Int64s  # (k,) reading << 32 | word
+    best: Int64s  # (k,) hypothesis << 32 | word
     scores: Float64s
 
 
@@ -59,83 +68,55 @@ def candidates(
     prompt: Prompt, k: int, lowest_class: int, after_latin: bool = False
 ) -> list[Candidate]:
     """The k best, best first."""
-    model, hypotheses = prompt.segmenter.model, prompt.hypotheses
-    search = _Search(
-        hypotheses,
-        prompt.history.lexicons,
-        prompt.scorer,
-        model.vocabulary.classes,
-        lowest_class,
-        after_latin,
-    )
-    size, remembered = len(hypotheses.weight), len(prompt.scorer.cache.words)
-    k = min(k, 4 * len(model.vocabulary) + remembered + len(prompt.segmenter.extras))
+    model, stack, scorer = prompt.segmenter.model, prompt.history.stack, prompt.scorer
+    classes = model.vocabulary.classes
+    search = _Search(prompt.hypotheses, stack.lexicons, scorer, classes, lowest_class, after_latin)
+    size, cached = len(prompt.hypotheses.weight), len(scorer.cache.words)
+    k = min(k, 4 * len(stack))
     few, negligible = k + 3, 2e-3 / k
-    rows, scores = np.empty((k, 5), np.int64), np.empty(k)
+    rows, best, scores = np.empty((k, 5), np.int64), np.empty(k, np.int64), np.empty(k)
     while True:
-        seen = np.zeros(4 * (2 * few * size + remembered * size) + 16, np.int64)
-        work = _Work(
-            np.empty((size, 2)),
-            np.empty(few, np.int64),
-            np.empty(few),
-            seen,
-            np.empty(k, np.int64),
-            scores,
-        )
+        own = np.empty(few, np.int64), np.empty(few)
+        seen = np.zeros(4 * size * (few * len(stack.lexicons) + cached) + 16, np.int64)
+        work = _Work(np.empty(size), np.empty(size), *own, seen, best, scores)
         if (found := _search(search, negligible, model.frequency, work, rows)) != _UNSURE:
             pairs = zip(rows[:found].tolist(), scores.tolist(), strict=False)
-            return [Candidate(*row, score) for row, score in pairs]  # type: ignore[call-arg]
+            return [Candidate._make([*row, score]) for row, score in pairs]
         few, negligible = 3 * few, negligible / 1000 if negligible > 1e-9 else 0.0
 
 
 @kernel(
     cost=lambda search, _, __, work, ___: (
-        len(work.totals) * (len(work.own) ** 2 + len(search.classes) / 100) + 8 * len(work.seen)
-    )
+        len(work.mass) * (len(work.own) ** 2 + len(search.classes) / 100) + 6 * len(work.seen)
+    ),
+    variant=lambda search, *_: (len(search.lexicons), variant_of(search.scorer)),
 )
 def _search(
     search: _Search, negligible: float, frequency: Uint32s, work: _Work, out: Int64s
 ) -> int:
-    """A reading with less than the share `negligible` of the whole names no words."""
-    facts, weight = search.hypotheses
+    """A hypothesis with less than the share `negligible` of the whole names no words."""
+    weight, _, state, _, ranges = search.hypotheses
     scorer, whole, unnamed, found = search.scorer, 0.0, 0.0, 0
-    for hypothesis in range(len(weight) - 1, -1, -1):  # those that end with a whole word come first
-        work.totals[hypothesis, 1] = weight[hypothesis]
-        if weight[hypothesis] < negligible * _UNMEASURED * whole:
-            work.totals[hypothesis, 0] = usual_total(scorer.cache)
+    for h in range(len(weight) - 1, -1, -1):  # Those that end with a whole word come first.
+        work.cache_total[h], work.mass[h] = usual_total(scorer.cache), weight[h]
+        if weight[h] > negligible * _UNMEASURED * whole:
+            work.cache_total[h] = fitted_total(scorer, state[h])
+            work.mass[h] *= _prefix_probability(search, work, h)
+            whole += work.mass[h]
+    for h in range(len(weight) - 1, -1, -1):
+        if work.mass[h] <= negligible * whole:
+            unnamed += work.mass[h]
             continue
-        work.totals[hypothesis, 0] = (
-            fitted_total(scorer, facts[hypothesis, STATE]) if weight[hypothesis] else 0.0
+        wanted = Wanted(
+            search.classes, search.lowest_class, ranges[h, 0, LOW], ranges[h, 0, HIGH], 0
         )
-        work.totals[hypothesis, 1] = weight[hypothesis] * _mass(search, work, hypothesis)
-        whole += work.totals[hypothesis, 1]
-    for hypothesis in range(len(weight) - 1, -1, -1):
-        if work.totals[hypothesis, 1] <= negligible * whole:
-            unnamed += work.totals[hypothesis, 1]
-            continue
-        low, high = facts[hypothesis, RANGES], facts[hypothesis, RANGES + 1]
-        base = search.lexicons[0].base
-        wanted = Wanted(search.classes, search.lowest_class, base + low, base + high, 0)
-        size = rank(
-            work.own, work.own_chances, scorer.table, facts[hypothesis, STATE] >> 32, wanted
-        )
+        size = rank(work.own, work.own_chances, scorer.table, context_of(state[h]), wanted)
         if size == len(work.own):
-            unnamed += (
-                weight[hypothesis]
-                * _model_share(search, work, hypothesis)
-                * work.own_chances[size - 1]
-            )
-        low, high = facts[hypothesis, RANGES + 4], facts[hypothesis, RANGES + 5]
-        listed = min(high - low, len(work.own))  # a dictionary's words are all equally likely
-        for i in range(size + listed + len(scorer.cache.words)):
-            if i < size:
-                word = work.own[i]
-            elif i < size + listed:
-                word = search.lexicons[2].base + low + i - size
-            else:
-                word = scorer.cache.words[i - size - listed]
-            if _may_be(search, hypothesis, word, search.lowest_class):
-                found = _consider(search, work, found, hypothesis, word)
+            unnamed += weight[h] * _model_share(search, work, h) * work.own_chances[size - 1]
+        for i in range(size + _listed(search, h, len(work.own)) + len(scorer.cache.words)):
+            word = work.own[i] if i < size else _other_word(search, h, len(work.own), i - size)
+            if _may_be(search, h, word, search.lowest_class):
+                found = _consider(search, work, found, h, word)
     if unnamed and (found < len(work.best) or work.scores[found - 1] < unnamed * (1 - 1e-9)):
         return _UNSURE
     for i in range(found):
@@ -144,70 +125,88 @@ def _search(
     return found
 
 
-def _lexicon_of(search: _Search, word: int) -> int:
-    return 0 if word < len(search.classes) else 2 if word >> 30 else 1
+def _sharing(search: _Search, h: int, level: int) -> int:
+    """How many words of a lexicon fit the hypothesis and share the probability of <unk>."""
+    size: int = search.hypotheses.ranges[h, level, HIGH] - search.hypotheses.ranges[h, level, LOW]
+    return size if search.lexicons[level].shares_unknown else 0
 
 
-def _may_be(search: _Search, hypothesis: int, word: int, lowest_class: int) -> bool:
-    which, facts = _lexicon_of(search, word), search.hypotheses.facts
-    at = word - search.lexicons[which].base
-    inside = facts[hypothesis, RANGES + 2 * which] <= at < facts[hypothesis, RANGES + 2 * which + 1]
-    return bool(inside and search.lexicons[which].classes[at] >= lowest_class)
-
-
-def _chance(search: _Search, work: _Work, hypothesis: int, word: int) -> float:
-    """P(word | the reading's state). The dictionary's words that fit share that of <unk>."""
-    facts, table = search.hypotheses.facts, search.scorer.table
-    state, which = facts[hypothesis, STATE], _lexicon_of(search, word)
-    given = back_off(table, state >> 32, for_model(table, word))[0]
-    listed = facts[hypothesis, RANGES + 5] - facts[hypothesis, RANGES + 4]
-    share = 1.0 if which == 0 else 1 / max(listed, 1) if which == 2 else 0.0
-    if not len(search.scorer.cache.words):
-        return given * share
-    return recalled(search.scorer, state, word, given, share, work.totals[hypothesis, 0])
-
-
-def _model_share(search: _Search, work: _Work, hypothesis: int) -> float:
-    """What the memory leaves of the model's probabilities."""
-    state = search.hypotheses.facts[hypothesis, STATE]
-    return recalled(search.scorer, state, _NOT_REMEMBERED, 1.0, 1.0, work.totals[hypothesis, 0])
-
-
-def _mass(search: _Search, work: _Work, hypothesis: int) -> float:
-    """The probability that the next word begins as it was typed."""
-    facts, table, base = search.hypotheses.facts, search.scorer.table, search.lexicons[0].base
-    if not facts[hypothesis, TYPED]:
-        return 1.0
-    state, share = facts[hypothesis, STATE] >> 32, _model_share(search, work, hypothesis)
-    total = share * mass(
-        table, state, base + facts[hypothesis, RANGES], base + facts[hypothesis, RANGES + 1]
-    )
-    if facts[hypothesis, RANGES + 4] < facts[hypothesis, RANGES + 5]:
-        total += share * back_off(table, state, UNKNOWN)[0]
-    for word in search.scorer.cache.words:
-        if _may_be(search, hypothesis, word, 0):
-            total += _chance(search, work, hypothesis, word)
-            total -= share * back_off(table, state, word)[0] if word < len(search.classes) else 0.0
+def _listed(search: _Search, h: int, most: int) -> int:
+    """How many such words there are, counting at most so many of each lexicon."""
+    total = 0
+    for level in range(1, len(search.lexicons)):
+        total += min(_sharing(search, h, level), most)
     return total
 
 
-def _consider(search: _Search, work: _Work, found: int, hypothesis: int, word: int) -> int:
-    """Score what this word appends, under every reading; rank it under the one that gives most."""
-    facts, weight = search.hypotheses
-    if work.seen[slot_of(work.seen, (facts[hypothesis, TYPED] + 1) << 32 | word)]:
+def _other_word(search: _Search, h: int, most: int, i: int) -> int:
+    """The i-th of the `_listed` words, which are all equally likely, and then of the cache's."""
+    for level in range(1, len(search.lexicons)):
+        size = min(_sharing(search, h, level), most)
+        if i < size:
+            return int(search.hypotheses.ranges[h, level, LOW] + i)
+        i -= size
+    return int(search.scorer.cache.words[i])
+
+
+def _may_be(search: _Search, h: int, word: int, lowest_class: int) -> bool:
+    level, ranges = level_of(search.lexicons, word), search.hypotheses.ranges
+    lexicon = search.lexicons[level]
+    fits = ranges[h, level, LOW] <= word < ranges[h, level, HIGH]
+    return bool(fits and lexicon.classes[word - lexicon.base] >= lowest_class)
+
+
+def _chance(search: _Search, work: _Work, h: int, word: int) -> float:
+    """P(word | the state of hypothesis h)."""
+    state, table, share = search.hypotheses.state[h], search.scorer.table, 1.0
+    given = back_off(table, context_of(state), for_model(table, word))[0]
+    level = level_of(search.lexicons, word)
+    if level > 0:
+        share = 1 / _listed(search, h, _ALL) if _sharing(search, h, level) else 0.0
+    if not len(search.scorer.cache.words):
+        return given * share
+    return recalled(search.scorer, state, word, given, share, work.cache_total[h])
+
+
+def _model_share(search: _Search, work: _Work, h: int) -> float:
+    """What the cache leaves of the model's probabilities."""
+    state = search.hypotheses.state[h]
+    return recalled(search.scorer, state, _NOT_CACHED, 1.0, 1.0, work.cache_total[h])
+
+
+def _prefix_probability(search: _Search, work: _Work, h: int) -> float:
+    """The probability that the next word begins as it was typed."""
+    table, ranges = search.scorer.table, search.hypotheses.ranges
+    if not search.hypotheses.typed[h]:
+        return 1.0
+    context, share = context_of(search.hypotheses.state[h]), _model_share(search, work, h)
+    total = share * mass(table, context, ranges[h, 0, LOW], ranges[h, 0, HIGH])
+    if _listed(search, h, 1):
+        total += share * back_off(table, context, UNKNOWN)[0]
+    for word in search.scorer.cache.words:
+        if _may_be(search, h, word, 0):
+            total += _chance(search, work, h, word)
+            if word < len(search.classes):
+                total -= share * back_off(table, context, word)[0]
+    return total
+
+
+def _consider(search: _Search, work: _Work, found: int, h: int, word: int) -> int:
+    """Score what a word appends under every hypothesis, and rank it under the likeliest."""
+    weight, typed, _, _, ranges = search.hypotheses
+    if work.seen[slot_of(work.seen, (typed[h] + 1) << 32 | word)]:
         return found
-    score, most, item = 0.0, 0.0, hypothesis << 32 | word
-    for which in range(3):
-        twin = typed = -1
+    score, most, item = 0.0, 0.0, h << 32 | word
+    for level in range(len(search.lexicons)):
+        twin = twin_typed = -1
         for other in range(len(weight)):
-            if facts[other, RANGES + 2 * which] == facts[other, RANGES + 2 * which + 1]:
+            if ranges[other, level, LOW] == ranges[other, level, HIGH]:
                 continue
-            if facts[other, TYPED] != typed:
-                typed, twin = facts[other, TYPED], _twin(search, hypothesis, word, other, which)
+            if typed[other] != twin_typed:
+                twin_typed, twin = typed[other], _twin(search, h, word, other, level)
                 if twin >= 0:
-                    work.seen[slot_of(work.seen, (typed + 1) << 32 | twin)] = (
-                        typed + 1
-                    ) << 32 | twin
+                    key = (twin_typed + 1) << 32 | twin
+                    work.seen[slot_of(work.seen, key)] = key
             if twin >= 0 and weight[other]:
                 part = weight[other] * _chance(search, work, other, twin)
                 score += part
@@ -215,56 +214,42 @@ def _consider(search: _Search, work: _Work, found: int, hypothesis: int, word: i
     return insert_ranked(work.best, work.scores, found, item, score) if score > 0 else found
 
 
-def _twin(search: _Search, hypothesis: int, word: int, other: int, which: int) -> int:
-    """The word of a lexicon that appends, in the other reading, what `word` does in this; or -1."""
-    facts, lexicon, own = (
-        search.hypotheses.facts,
-        search.lexicons[which],
-        search.lexicons[_lexicon_of(search, word)],
-    )
-    typed, other_typed = facts[hypothesis, TYPED], facts[other, TYPED]
-    if typed == other_typed and own.base == lexicon.base:
+def _twin(search: _Search, h: int, word: int, other: int, level: int) -> int:
+    """The word of a lexicon that appends under another hypothesis what `word` does; or -1."""
+    typed, other_typed = search.hypotheses.typed[h], search.hypotheses.typed[other]
+    own_level = level_of(search.lexicons, word)
+    if typed == other_typed and own_level == level:
         return word
+    own, lexicon = search.lexicons[own_level], search.lexicons[level]
     start, end = own.words.starts[word - own.base] + typed, own.words.ends[word - own.base]
-    if (
-        search.after_latin
-        and (typed == 0) != (other_typed == 0)
-        and own.words.codes[start] < _ALPHABETS_END
-    ):
+    only_one_completes = (typed == 0) != (other_typed == 0)
+    if search.after_latin and only_one_completes and own.words.codes[start] < _ALPHABETS_END:
         return -1
-    node, prefix = ROOT, lexicon.words.starts[facts[other, RANGES + 2 * which]]
-    for i in range(other_typed + end - start):
-        code = (
-            lexicon.words.codes[prefix + i]
-            if i < other_typed
-            else own.words.codes[start + i - other_typed]
-        )
-        node = descend(lexicon.trie, node, code)
+    node = ROOT
+    prefix = lexicon.words.starts[search.hypotheses.ranges[other, level, LOW] - lexicon.base]
+    for i in range(prefix, prefix + other_typed):
+        node = descend(lexicon.trie, node, lexicon.words.codes[i])
+    for i in range(start, end):
+        node = descend(lexicon.trie, node, own.words.codes[i])
         if node < 0:
             return -1
     twin: int = lexicon.base + lexicon.trie.numbers[node] - 1
-    return (
-        twin if twin >= lexicon.base and _may_be(search, other, twin, search.lowest_class) else -1
-    )
+    is_word = twin >= lexicon.base and _may_be(search, other, twin, search.lowest_class)
+    return twin if is_word else -1
 
 
 def _describe(
-    search: _Search, frequency: Uint32s, hypothesis: int, word: int, out: Int64s, row: int
+    search: _Search, frequency: Uint32s, h: int, word: int, out: Int64s, row: int
 ) -> None:
     """The fields of a `Candidate`. What is typed of a word counts as one word that matched."""
-    facts, table = search.hypotheses.facts, search.scorer.table
-    typed, state, matched, count = facts[hypothesis, TYPED], facts[hypothesis, STATE] >> 32, 0, 0
+    typed, context = search.hypotheses.typed[h], context_of(search.hypotheses.state[h])
+    table, matched, count = search.scorer.table, 0, 0
     if word < len(search.classes):
-        _, context, node = back_off(table, state, word)
+        _, used, node = back_off(table, context, word)
         first_of_order = 1
-        while context >= first_of_order:
+        while used >= first_of_order:
             matched, first_of_order = matched + 1, table.first[first_of_order]
-        matched = min(matched, facts[hypothesis, WORDS]) + (typed > 0)
+        matched = min(matched, search.hypotheses.words_before[h]) + (typed > 0)
         count = frequency[node] if matched else 0
-    out[row, 0], out[row, 1], out[row, 2], out[row, 3], out[row, 4] = (
-        word,
-        typed,
-        state,
-        matched,
-        count,
-    )
+    out[row, 0], out[row, 1], out[row, 2] = word, typed, context
+    out[row, 3], out[row, 4] = matched, count

@@ -1,23 +1,24 @@
-"""Reading text through a model's own words.
+"""Segmenting text into a model's own words.
 
-The tokenizer's words are only proposals. The model's vocabulary proposes too, wherever Chinese
-may be cut, and the lattice weighs the readings.
+The tokenizer's words are only candidates. Each lexicon of the stack proposes its words too,
+wherever Chinese may be cut, and the lattice weighs the segmentations.
 """
 
-import itertools
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from markovtext import lattice, viterbi
+from markovtext import lattice
 from markovtext.associate import cache_model
-from markovtext.associate.cache_model import EMPTY, Scorer
+from markovtext.associate.cache_model import EMPTY, Scorer, for_model
+from markovtext.associate.lexicons import Layer, Lexicons, Stack
 from markovtext.lattice import Beam, Spans, put
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, has_successors
-from markovtext.ngram.vocabulary import START, UNKNOWN, Lexicon, with_markers
-from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Int64s
+from markovtext.ngram.vocabulary import START, UNKNOWN, with_markers
+from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Ints
 from markovtext.runtime.kernels import kernel
 from markovtext.text import boundaries
 from markovtext.text.characters import CHINESE, LETTER, NormalisedText, code_points, text_of
@@ -31,18 +32,15 @@ _BEAM = Beam(14.0, 8)
 _DEAD_END = -9.0  # nats against a word that says nothing of its neighbours, where those matter
 _PART = 1 << 12  # words in one lattice
 _SHUT, _INSIDE, _EDGE = range(3)  # before a character: no cut; any cut; a cut that must be made
-_NO_WORDS = Lexicon.of([], 0)
-
-Lexicons = tuple[Lexicon, Lexicon, Lexicon]
-"""The model's words; those that only the history has; and those that only a dictionary has."""
+_NO_WORDS = Layer.of([], False)
 
 
 class History(NamedTuple):
     """The model together with what a text's earlier sentences add to it."""
 
     scorer: Scorer
-    lexicons: Lexicons
-    novel: list[str]
+    stack: Stack  # the model's words, those that only the history has, and the dictionary's
+    novel: dict[str, int]  # the second of those, with their ids
 
 
 class Segmenter:
@@ -64,26 +62,18 @@ class Segmenter:
         if not self.tokenizer.folds:
             self._for_scores = Tokenizer("space", solid=settings.word_spaces)
         listed = [] if model.method.is_classroom else self.tokenizer.dictionary.whole
-        self.extras = [word for word in listed if not model.vocabulary.id_of(word)]
-        """The dictionary's words that the model lacks."""
-        self._extras = Lexicon.of(self.extras, 1 << 30) if self.extras else _NO_WORDS
-        lexicons = (model.vocabulary.lexicon, _NO_WORDS, self._extras)
-        self.no_history = History(Scorer(model.table, EMPTY, FLOOR), lexicons, [])
+        extras = [word for word in listed if not model.vocabulary.id_of(word)]
+        self._extras = Layer.of(extras, shares_unknown=True) if extras else _NO_WORDS
+        stack = Stack(model.vocabulary, _NO_WORDS, self._extras)
+        self.no_history = History(Scorer(model.table, EMPTY, FLOOR), stack, {})
 
     def cut(self, text: str | NormalisedText) -> Cut:
         """The text as the words that are scored: the tokenizer's, or for `own` the model's."""
         cut = self._for_scores.cut(text)
         return self.best_segmentation(cut) if self.tokenizer.name == "own" else cut
 
-    def word_of(self, word: int, history: History) -> str:
-        """The word of an id, in any of the lexicons."""
-        size = len(self.model.vocabulary)
-        if word < size:
-            return self.model.vocabulary[word]
-        return self.extras[word - (1 << 30)] if word >> 30 else history.novel[word - size]
-
     def history(self, cut: Cut, first: int, stop: int) -> History:
-        """The memory of the words first:stop."""
+        """What is remembered of the words first:stop."""
         if first == stop or self.model.method.is_classroom:
             return self.no_history
         opens = cut.opens[first : stop + 1].copy()
@@ -94,17 +84,16 @@ class Segmenter:
         vocabulary = self.model.vocabulary
         ids = vocabulary.ids(past.spans)
         unknown = past.words(places := np.flatnonzero(ids == UNKNOWN))
-        novel = sorted(set(unknown))
-        index = {word: i for i, word in enumerate(novel, len(vocabulary))}
-        ids[places] = [index[word] for word in unknown]
+        novel = {word: i for i, word in enumerate(sorted(set(unknown)), len(vocabulary))}
+        ids[places] = [novel[word] for word in unknown]
         cache = cache_model.remember(with_markers(ids, past.opens), self.model.table)
-        lexicons = (vocabulary.lexicon, Lexicon.of(novel, len(vocabulary)), self._extras)
-        return History(Scorer(self.model.table, cache, FLOOR), lexicons, novel)
+        stack = Stack(vocabulary, Layer.of(list(novel), shares_unknown=False), self._extras)
+        return History(Scorer(self.model.table, cache, FLOOR), stack, novel)
 
     def spans(
         self, cut: Cut, first: int, stop: int, end: int, lexicons: Lexicons, dead_end: float = 0.0
     ) -> Spans:
-        """The readings of the words first:stop, and of any white space up to the offset `end`.
+        """The candidates among the words first:stop, with any white space up to the offset `end`.
         A position is an offset from the first word, plus one for each <s> between sentences."""
         starts, ends, codes = cut.spans
         words = Strings(starts[first:stop], ends[first:stop], codes)
@@ -135,47 +124,46 @@ class Segmenter:
     ) -> Cut:
         """The likeliest words. With `new_words`, jieba proposes words that the model lacks, such
         as names. `for_context` prefers words that the model has seen beside others."""
-        starts, ends, codes = cut.spans
-        if not len(starts):
+        if not len(cut.spans.starts):
             return cut
         firsts = np.flatnonzero(cut.opens[:-1])
-        bounds = [0, *firsts[1:][np.diff(firsts // _PART) > 0].tolist(), len(starts)]
-        begins = np.concatenate(
-            [
-                self._best_starts(cut, a, b, new_words, for_context)
-                for a, b in itertools.pairwise(bounds)
-            ]
-        )
-        # A word ends where the next begins, or before the white space between them.
-        following = np.append(begins[1:], ends[-1])
-        last = starts.searchsorted(following) - 1
-        opens = np.append(np.isin(begins, starts[firsts]), cut.opens[-1])
-        return Cut(
-            cut.normalised,
-            Strings(begins, np.minimum(ends[last], following), codes),
-            opens,
-            cut.entries,
-        )
+        bounds = [0, *firsts[1:][np.diff(firsts // _PART) > 0].tolist(), len(cut.spans.starts)]
+        # A `Cut` has offsets into the normalised text, so that stands in for the user's.
+        own = cut._replace(normalised=cut.normalised._replace(origin=None))
+        paths = [self.best_path(own, a, b, new_words, for_context) for a, b in pairwise(bounds)]
+        starts = np.concatenate([path.starts for path in paths], dtype=np.int64)
+        ends = np.concatenate([path.ends for path in paths], dtype=np.int64)
+        opens = np.zeros(len(starts) + 1, np.bool_)
+        opens[starts.searchsorted(cut.spans.starts[firsts])], opens[-1] = True, cut.opens[-1]
+        return cut._replace(spans=Strings(starts, ends, cut.spans.codes), opens=opens)
 
-    def _best_starts(
-        self, cut: Cut, first: int, stop: int, new_words: bool, for_context: bool
-    ) -> Int64s:
+    def best_path(
+        self, cut: Cut, first: int, stop: int, new_words: bool = False, for_context: bool = False
+    ) -> lattice.Path:
+        """`best_segmentation` of the words first:stop. The labels are ids in the stack."""
+        text, (scorer, stack, _) = cut.normalised, self.no_history
         begin, end = int(cut.spans.starts[first]), int(cut.spans.ends[stop - 1])
-        spans = self.spans(cut, first, stop, end, self.no_history.lexicons, _DEAD_END * for_context)
+        spans = self.spans(cut, first, stop, end, stack.lexicons, _DEAD_END * for_context)
         gaps = spans.start[spans.label == START]
         if new_words:
-            spans = Spans.joined([spans, _new_words(cut.normalised, begin, end, gaps)])
-        found = cache_model.build(
-            spans,
-            end - begin + len(gaps),
-            self.no_history.scorer,
-            self.model.opening << 32,
-            _BEAM,
+            spans = Spans.joined([spans, _new_words(text, begin, end, gaps)])
+
+        def offset_of(positions: Ints) -> Ints:
+            return begin + positions - gaps.searchsorted(positions)
+
+        def before_space(offsets: Ints) -> Ints:
+            last_word = cut.spans.starts.searchsorted(offsets) - 1
+            ends: Ints = np.minimum(offsets, cut.spans.ends[last_word])
+            return ends
+
+        offsets = lattice.Offsets(
+            lambda positions: text.original(offset_of(positions)),
+            lambda positions: text.original(before_space(offset_of(positions))),
         )
-        chosen = found.span[viterbi.best_path(found.graph).steps[:-1]]
-        positions = spans.start[chosen[spans.label[chosen] != START]]
-        offsets: Int64s = begin + positions - gaps.searchsorted(positions)
-        return offsets
+        size, state = end - begin + len(gaps), cache_model.state_in(self.model.opening)
+        return (
+            cache_model.build(spans, size, scorer, state, _BEAM, offsets).best_path().without(START)
+        )
 
     @cached_property
     def _trusts_words(self) -> bool:
@@ -217,7 +205,10 @@ class _Text(NamedTuple):
     cuts: Int8s  # scratch, for each character and the end
 
 
-@kernel(cost=lambda text, *_: 25.0 * len(text.cuts))
+@kernel(
+    cost=lambda text, *_: 25.0 * len(text.cuts),
+    variant=lambda _, lexicons, table, *__: (len(lexicons), table.probability.itemsize),
+)
 def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out: Spans) -> int:
     """Each of the tokenizer's words, known or not, and each word of a lexicon between two cuts."""
     starts, ends, codes = text.words
@@ -227,49 +218,38 @@ def _propose(text: _Text, lexicons: Lexicons, table: Table, dead_end: float, out
         if word and text.opens[word]:
             count = put(out, count, starts[word] + shift, starts[word] + shift + 1, START, 0.0)
             shift += 1
-        is_known, unit_start, unit_end = False, starts[word], starts[word]
+        is_known, atom_start, atom_end = False, starts[word], starts[word]
         for start in range(starts[word], ends[word]):
-            if start == unit_end:
-                is_known, unit_start, unit_end = False, start, _unit_end(text, word, start)
-            for which in range(3 if text.cuts[start - begin] else 0):
-                lexicon, node, end = lexicons[which], ROOT, start
-                while (
-                    node >= 0
-                    and end - begin < size
-                    and (end == start or text.cuts[end - begin] != _EDGE)
-                ):
+            if start == atom_end:
+                is_known, atom_start, atom_end = False, start, _atom_end(text, word, start)
+            for level in range(len(lexicons) if text.cuts[start - begin] else 0):
+                lexicon, node, end = lexicons[level], ROOT, start
+                while end - begin < size and (end == start or text.cuts[end - begin] != _EDGE):
                     node, end = descend(lexicon.trie, node, codes[end]), end + 1
-                    if node < 0 or not lexicon.trie.numbers[node] or not text.cuts[end - begin]:
-                        continue
-                    is_word = start == unit_start and end == unit_end
-                    if is_word and is_known:
-                        continue
-                    is_known |= is_word
-                    label = lexicon.base + lexicon.trie.numbers[node] - 1
-                    prior = 0.0
-                    if (
-                        dead_end
-                        and which == 0
-                        and len(table.suffix) > 1
-                        and not has_successors(table, 1 + label)
-                    ):
-                        prior = dead_end
-                    count = put(
-                        out,
-                        count,
-                        start + shift,
-                        _past_space(text, word, end) + shift,
-                        label,
-                        prior,
-                    )
-            if start + 1 == unit_end and not is_known:
-                end = _past_space(text, word, unit_end)
-                count = put(out, count, unit_start + shift, end + shift, UNKNOWN, dead_end)
+                    if node < 0:
+                        break
+                    is_atom = start == atom_start and end == atom_end
+                    is_word = lexicon.trie.numbers[node] and text.cuts[end - begin]
+                    if is_word and not (is_atom and is_known):
+                        is_known |= is_atom
+                        label = lexicon.base + lexicon.trie.numbers[node] - 1
+                        prior = dead_end if dead_end and _is_dead_end(table, label) else 0.0
+                        stop = _past_space(text, word, end)
+                        count = put(out, count, start + shift, stop + shift, label, prior)
+            if start + 1 == atom_end and not is_known:
+                stop = _past_space(text, word, atom_end)
+                count = put(out, count, atom_start + shift, stop + shift, UNKNOWN, dead_end)
     return count
 
 
-def _unit_end(text: _Text, word: int, start: int) -> int:
-    """The end of the stretch that is one unknown word, unless a lexicon has it."""
+def _is_dead_end(table: Table, word: int) -> bool:
+    """Whether the model has the word, and no word after it. A unigram model has no dead ends."""
+    is_known = for_model(table, word) == word
+    return is_known and len(table.suffix) > 1 and not has_successors(table, 1 + word)
+
+
+def _atom_end(text: _Text, word: int, start: int) -> int:
+    """The end of the run that is one unknown word, unless a lexicon has it."""
     end: int = start + 1 if text.uncut else text.words.ends[word]
     while text.cuts[end - text.words.starts[0]] == _SHUT:
         end += 1
@@ -284,8 +264,8 @@ def _mark_cuts(text: _Text, lexicons: Lexicons) -> None:
     for word in range(len(starts)):
         start, end = starts[word], ends[word]
         whole = bool(text.whole[word])
-        for which in range(3 if text.trusted else 0):
-            whole |= number_of(lexicons[which].trie, codes, start, end) >= 0
+        for level in range(len(lexicons) if text.trusted else 0):
+            whole |= number_of(lexicons[level].trie, codes, start, end) >= 0
         if word and ends[word - 1] == start and not (whole or was_whole or text.opens[word]):
             text.cuts[start - begin] = _INSIDE
         for at in range(start + 1, end):

@@ -42,7 +42,7 @@ def suggest(
 def shown(prompt: Prompt, style: Style, candidate: Candidate) -> Suggestion:
     """A candidate in the script and spacing of the text."""
     number, typed, _, matched, count, probability = candidate
-    word = style.word(prompt.segmenter.word_of(number, prompt.history))
+    word = style.word(prompt.history.stack[number])
     if typed:
         return Suggestion(style.completed(word, typed), word[typed:], probability, count, matched)
     return Suggestion(word, style.appended(word), probability, count, matched)

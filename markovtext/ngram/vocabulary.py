@@ -26,6 +26,7 @@ class Lexicon(NamedTuple):
     trie: Trie
     classes: Int8s
     base: int
+    shares_unknown: bool = False  # Its words share the probability of <unk>.
 
     @classmethod
     def of(cls, words: list[str], base: int) -> "Lexicon":
@@ -52,7 +53,7 @@ class Vocabulary:
     @classmethod
     def of(cls, words: list[str], widen: bool) -> Self:
         """From sorted words."""
-        _, trie, classes, _ = Lexicon.of(words, FIRST_WORD)
+        _, trie, classes, *_ = Lexicon.of(words, FIRST_WORD)
         classes = np.append(np.full(FIRST_WORD, NEVER, np.int8), classes)
         return cls("\n".join(MARKERS + words), trie, classes, widen)
 

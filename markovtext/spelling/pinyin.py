@@ -113,21 +113,20 @@ class Converter:
         n = max(_PATHS, 4 * k)
         while True:
             found = self._lattice(proposals, before, k)
-            total, paths = (
-                viterbi.forward_scores(found.graph)[-1],
-                viterbi.best_paths(found.graph, n),
-            )
+            total, paths = viterbi.forward_scores(found.graph)[-1], found.best_paths(n)
             texts: dict[str, Conversion] = {}
             written, blocked = lru_cache(None)(proposals.text), set()
-            for steps, score in paths:
-                chosen = found.span[steps[:-1]].tolist()
+            for path in paths:
+                chosen = path.spans.tolist()
                 words = list(filter(None, map(written, chosen)))
                 whole = "".join(words)
                 if block and (bad := _first_blocked(proposals, chosen, context, block)) is not None:
                     blocked.add(bad)
                     continue
                 _, words, so_far = texts.get(whole, (whole, words, 0.0))
-                texts[whole] = Conversion(whole, words, min(so_far + math.exp(score - total), 1.0))
+                texts[whole] = Conversion(
+                    whole, words, min(so_far + math.exp(path.score - total), 1.0)
+                )
             if len(texts) >= k or not (blocked or (len(paths) == n and n < 16 * limits.PATHS)):
                 break
             proposals.spans.prior[list(blocked)] = -math.inf
@@ -179,11 +178,8 @@ class Converter:
         cut = segmenter.tokenizer.cut(seen)
         first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
         history = segmenter.history(cut, 0, stop)
-        state = Prompt(
-            segmenter, cut, first, stop, len(cut.normalised.text), history, False
-        ).whole_state
-        novel = zip(history.novel, range(len(segmenter.model.vocabulary), 1 << 30), strict=False)
-        names = [(word, number) for word, number in novel if not word.isascii()]
+        state = Prompt(segmenter, cut, first, stop, len(cut.normalised.text), history, False).state
+        names = [(word, number) for word, number in history.novel.items() if not word.isascii()]
         return _Context(
             history,
             state,

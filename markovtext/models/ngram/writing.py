@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from markovtext import limits
-from markovtext.associate.cache_model import HISTORY
+from markovtext.associate.cache_model import HISTORY, context_of
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.style import Style
 from markovtext.associate.suggest import Suggestion, suggest
@@ -155,7 +155,7 @@ class Writing(Core):
                 Style(segmenter, text, seen),
             )
             prompt.report(notify, self._advice)
-            state = prompt.state
+            state = context_of(prompt.state)
         return style, self._generator(temperature).sentences(
             state, style, n, seed, top_k, max_words, self._blocklist(block)
         )

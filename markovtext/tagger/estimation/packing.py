@@ -6,6 +6,7 @@ import numpy as np
 
 from markovtext import lattice
 from markovtext.runtime.arrays import Float32s, Floats, Int8s, Int16s, Int32s, Ints, offsets
+from markovtext.runtime.kernels import invariant
 from markovtext.tagger.estimation import distributions
 from markovtext.tagger.shapes import SHAPES
 
@@ -101,7 +102,7 @@ def _pair(emissions: Emissions, entry: int, before: int) -> int:
     return at if emissions.before[at] == before else -1
 
 
-build = lattice.Builder(step=step)
+build = lattice.Builder(invariant, step=step)
 
 
 def pack(
