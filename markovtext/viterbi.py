@@ -173,7 +173,8 @@ def _best_ways_in(delta: Floats, t: int, transition: Floats, best: Floats) -> No
     states = len(best)
     for j in range(states):
         best[j] = IMPOSSIBLE
-    for i in range(0, states - 3, 4):
+    for group in range(states // 4):
+        i = 4 * group
         a, b, c, d = delta[t, i], delta[t, i + 1], delta[t, i + 2], delta[t, i + 3]
         for j in range(states):
             one = _greater(a + transition[i, j], b + transition[i + 1, j])
