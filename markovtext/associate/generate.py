@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, NEVER, START, Vocabulary
 from markovtext.runtime.arrays import Int8s
+from markovtext.runtime.parallel import threaded
 from markovtext.text import spacing
 from markovtext.text.blocklist import Blocklist
 
@@ -25,6 +26,7 @@ _COPIES = 0.01  # about the most that copies of training sentences may make up
 _PAIRED = '“”‘’「」『』《》〈〉【】()（）[]"'  # an n-gram model cannot match them up
 _FULL_STOPS = "。!?！？"
 _COLD = 0.05  # below this temperature powers underflow, and only the best words matter anyway
+_BATCH = 1000  # Each batch of sentences has its own random numbers, so threads change nothing.
 _REPAIRS = 1000
 _PIECE_BYTES = 150  # a short string, and its place in a dict
 _BEFORE, _AFTER = "\1", "\2"  # mark the ends of Latin words; where two meet, a space belongs
@@ -96,8 +98,10 @@ class Generator:
         model, temperature, power = self._model, self._temperature, self._weights.power
         if temperature is not None and temperature < _COLD:
             top_k, power = (1, 1.0) if temperature < 1e-9 else (top_k or 100, 1 / temperature)
-        rules = Rules(max_words, temperature is None, self._rare, bool(style.text), power)
-        sampler = sampling.Sampler(model.table, self._weights, top_k or 0, seed)
+        rules = Rules(
+            max_words, temperature is None, self._rare, bool(style.text), top_k or 0, power
+        )
+        draw = partial(sampling.draw, model.table, self._weights)
         pieces = self._pieces
         if style.traditional:
             pieces = _Pieces(model.vocabulary, self._weights.roles, style.word)
@@ -112,7 +116,7 @@ class Generator:
                 )
             return text
 
-        def unblocked(ids: list[int]) -> list[int]:
+        def unblocked(ids: list[int], random: np.random.Generator) -> list[int]:
             """Draw again from the first word that makes an entry, without that word."""
             refused: dict[tuple[int, ...], list[int]] = {}
             for _ in range(_REPAIRS):
@@ -127,20 +131,17 @@ class Generator:
                 rest = rules._replace(
                     max_words=max_words - at, has_prefix=rules.has_prefix or at > 0
                 )
-                ids = (
-                    kept
-                    + sampler.draw(int(states[-1]) if at else state, rest, 1, refused[tuple(kept)])[
-                        0
-                    ]
-                )
+                after = int(states[-1]) if at else state
+                ids = kept + draw(after, rest, 1, random, refused[tuple(kept)])[0]
             raise InputError("all that the model generates from here is blocked")
 
-        while n:
-            words, ends = sampler.draw(state, rules, n)
-            n -= len(ends) - 1
-            for begin, end in pairwise(ends):
-                ids = unblocked(words[begin:end]) if block else words[begin:end]
-                yield text_of(ids), ids
+        def batch(first: int) -> list[list[int]]:
+            random = np.random.default_rng(None if seed is None else [first, seed])
+            drawn = draw(state, rules, min(_BATCH, n - first), random)
+            return [unblocked(ids, random) for ids in drawn] if block else drawn
+
+        for drawn in threaded(batch, range(0, n, _BATCH)):
+            yield from zip(map(text_of, drawn), drawn, strict=True)
 
     def words(self, ids: list[int], style: Style) -> list[str]:
         """The words that are written."""

@@ -5,12 +5,11 @@ of its successors, in proportion to back-off × probability, and starts again if
 has that word too. So each word keeps just its own weight, and no draw scans the vocabulary.
 """
 
-import os
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import xxhash
 
 from markovtext.ngram.table import Table, Wanted, back_off, is_overruled, rank, state_after
 from markovtext.ngram.vocabulary import END, WORD
@@ -21,7 +20,7 @@ PLAIN, SILENT, FINAL = 1, 2, 3  # roles: written; drawn but not written; ends th
 _STUCK = -1
 _REDRAWS = 30  # of a sentence that is not wanted; then the last one stands
 _REJECTIONS = 2000  # of a word, before the sentence ends for want of one
-_WORD_MASK = 0xFFFFFFFF
+_NUMBERS = 64  # Random numbers are made ahead, so many for each sentence.
 
 
 class Weights(NamedTuple):
@@ -42,42 +41,49 @@ class Rules(NamedTuple):
     fussy: bool  # draw again if it loops, is cut off, begins with punctuation or may be a copy
     rare: float  # a sentence that is less likely than this does not count as a copy
     has_prefix: bool
+    top_k: int  # or 0 for all words
     top_power: float  # in place of `Weights.power` among the top k, where it cannot underflow
 
 
-class Sampler:
-    """Draws sentences. The same seed gives the same sequence of them."""
+class _Random(NamedTuple):
+    numbers: Float64s
+    used: Int64s  # (1,)
 
-    def __init__(self, table: Table, weights: Weights, top_k: int, seed: int | None) -> None:
-        self._table, self._weights, top_k = table, weights, min(top_k, len(weights.roles))
-        self._top, self._best = np.empty(top_k, np.int64), np.empty(top_k)
-        key = os.urandom(16) if seed is None else xxhash.xxh128_digest(b"%d" % seed)
-        self._random = np.frombuffer(key, "<u4").astype(np.int64)
 
-    def draw(
-        self, state: int, rules: Rules, n: int, refused: Sequence[int] = ()
-    ) -> tuple[list[int], list[int]]:
-        """The words of up to n sentences (at least one), end to end, and their bounds. None
-        begins with a word that is `refused`."""
-        words = np.empty(min(n * 64, 1 << 18) + rules.max_words, np.int32)
-        bounds, first_roles = np.empty(min(n, 1 << 18) + 1, np.int64), self._weights.roles
-        if refused:
-            first_roles = first_roles.copy()
-            first_roles[list(refused)] = 0
-        made = _sentences(
-            bounds,
-            words,
-            self._table,
-            self._weights,
-            first_roles,
-            state,
-            rules,
-            self._random,
-            self._top,
-            self._best,
+class _Top(NamedTuple):
+    """Room for the top k; none if all words may be drawn."""
+
+    words: Int64s
+    chances: Float64s
+
+
+def draw(
+    table: Table,
+    weights: Weights,
+    state: int,
+    rules: Rules,
+    n: int,
+    generator: "np.random.Generator",
+    refused: Sequence[int] = (),
+) -> list[list[int]]:
+    """The words of n sentences. None begins with a word that is `refused`."""
+    top_k, first_roles = min(rules.top_k, len(weights.roles)), weights.roles
+    if refused:
+        first_roles = first_roles.copy()
+        first_roles[list(refused)] = 0
+    top, numbers = _Top(np.empty(top_k, np.int64), np.empty(top_k)), np.empty(0)
+    sentences: list[list[int]] = []
+    while left := n - len(sentences):
+        # A sentence that runs out of numbers is drawn again from the same ones, and some more.
+        numbers = np.append(numbers, generator.random(max(_NUMBERS * left, len(numbers))))
+        random = _Random(numbers, np.zeros(1, np.int64))
+        words, bounds = np.empty(len(numbers) + 1, np.int32), np.zeros(left + 1, np.int64)
+        made, used = _sentences(
+            bounds, words, table, weights, first_roles, state, rules, random, top
         )
-        ends: list[int] = bounds[: made + 1].tolist()
-        return words[: ends[-1]].tolist(), ends
+        ids, numbers = words[: bounds[made]].tolist(), numbers[used:]
+        sentences += [ids[begin:end] for begin, end in pairwise(bounds[: made + 1].tolist())]
+    return sentences
 
 
 @kernel(cost=lambda bounds, words, table, weights, *_: 4000 * len(bounds) + len(weights.roles) / 2)
@@ -89,26 +95,25 @@ def _sentences(
     first_roles: Int8s,
     start: int,
     rules: Rules,
-    random: Int64s,
-    top: Int64s,
-    best: Float64s,
-) -> int:
-    """Returns how many sentences there was room for."""
-    bounds[0] = begin = end = 0
+    random: _Random,
+    top: _Top,
+) -> tuple[int, int]:
+    """Returns how many sentences the random numbers sufficed for, and how many those used."""
+    begin = end = used = 0
     for sentence in range(len(bounds) - 1):
-        if begin + rules.max_words > len(words):
-            return sentence
         for attempt in range(_REDRAWS + 1):
             fussy = rules.fussy and attempt < _REDRAWS
             end, state, chance, seen, finished, spoken = begin, start, 1.0, True, False, False
             while end - begin < rules.max_words and not finished:
                 roles = first_roles if end == begin else weights.roles
-                if len(top):
+                if len(top.words):
                     node, context, share = _draw_of_top(
-                        table, roles, state, rules.top_power, random, top, best
+                        table, roles, state, rules.top_power, random, top
                     )
                 else:
                     node, context, share = _draw(table, weights, roles, state, random)
+                if random.used[0] > len(random.numbers):
+                    return sentence, used
                 chance, seen = chance * share, seen and context == state
                 if node == _STUCK or table.word[node] == END:
                     finished = True
@@ -120,34 +125,19 @@ def _sentences(
                 if fussy and (early or _loops(words, begin, end)):
                     break
                 state, finished = state_after(table, context, node), weights.roles[word] == FINAL
-            if not fussy or (
-                finished
-                and (spoken or (rules.has_prefix and end > begin))
-                and not (seen and chance > rules.rare)
-            ):
+            says_something = spoken or (rules.has_prefix and end > begin)
+            may_be_a_copy = seen and chance > rules.rare
+            if not fussy or (finished and says_something and not may_be_a_copy):
                 break
         bounds[sentence + 1] = begin = end
-    return len(bounds) - 1
+        used = random.used[0]
+    return len(bounds) - 1, used
 
 
-def _uniform(state: Int64s) -> float:
-    """A number in [0, 1), from two rounds of Blackman and Vigna's xoshiro128**. Making one of
-    numpy's generators would take as long as drawing a sentence."""
-    bits = 0
-    for _ in range(2):
-        bits = bits << 26 | (_rotated(state[1] * 5 & _WORD_MASK, 7) * 9 & _WORD_MASK) >> 6
-        shifted = state[1] << 9 & _WORD_MASK
-        state[2] ^= state[0]
-        state[3] ^= state[1]
-        state[1] ^= state[2]
-        state[0] ^= state[3]
-        state[2] ^= shifted
-        state[3] = _rotated(state[3], 11)
-    return bits * 2.0**-52
-
-
-def _rotated(word: int, by: int) -> int:
-    return (word << by | word >> 32 - by) & _WORD_MASK
+def _uniform(random: _Random) -> float:
+    """The next number in [0, 1). The caller looks to see whether they have run out."""
+    random.used[0] += 1
+    return float(random.numbers[min(random.used[0], len(random.numbers)) - 1])
 
 
 def _loops(words: Ints, begin: int, end: int) -> bool:
@@ -164,15 +154,10 @@ def _loops(words: Ints, begin: int, end: int) -> bool:
 
 
 def _draw_of_top(
-    table: Table,
-    roles: Int8s,
-    state: int,
-    power: float,
-    random: Int64s,
-    top: Int64s,
-    best: Float64s,
+    table: Table, roles: Int8s, state: int, power: float, random: _Random, room: _Top
 ) -> tuple[int, int, float]:
     """`_draw`, among the likeliest words only."""
+    top, best = room
     found = rank(top, best, table, state, Wanted(roles, PLAIN, 0, len(roles), 0))
     if not found:
         return _STUCK, state, 1.0
@@ -189,7 +174,7 @@ def _draw_of_top(
 
 
 def _draw(
-    table: Table, weights: Weights, roles: Int8s, state: int, random: Int64s
+    table: Table, weights: Weights, roles: Int8s, state: int, random: _Random
 ) -> tuple[int, int, float]:
     """The node drawn, its context, and about how likely it was."""
     total = _total(table, weights, state)
