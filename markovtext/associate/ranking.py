@@ -22,9 +22,9 @@ from markovtext.associate.cache_model import (
 )
 from markovtext.associate.lexicons import Lexicons, level_of
 from markovtext.associate.prompt import HIGH, LOW, Hypotheses, Prompt
-from markovtext.ngram.table import Wanted, back_off, insert_ranked, mass, rank
+from markovtext.ngram.table import Wanted, back_off, mass, rank
 from markovtext.ngram.vocabulary import UNKNOWN
-from markovtext.runtime.arrays import Float64s, Int8s, Int64s, Uint32s
+from markovtext.runtime.arrays import Float64s, Int8s, Int64s, Uint32s, insert_ranked
 from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import ROOT, descend, slot_of
 

@@ -11,7 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.ngram.vocabulary import START
-from markovtext.runtime.arrays import Float64s, Floats, Int8s, Int32s, Int64s, Ints, frozen
+from markovtext.runtime.arrays import (
+    Float64s,
+    Floats,
+    Int8s,
+    Int32s,
+    Int64s,
+    Ints,
+    bisect_left,
+    frozen,
+    insert_ranked,
+)
 from markovtext.runtime.kernels import kernel
 
 BLOCK = 32
@@ -87,16 +97,10 @@ def has_successors(table: Table, state: int) -> bool:
 
 
 def child_from(word: Int32s, first: Int32s, context: int, wanted: int) -> int:
-    """The first successor of the context that is the word or a later one: by bisection."""
-    node: int = first[context]
-    size = first[context + 1] - node
+    """The first successor of the context that is the word or a later one."""
     if context == 0:
-        return min(wanted + 1, node + size)
-    while size > 1:
-        half = size >> 1
-        node += half * (word[node + half - 1] < wanted)
-        size -= half
-    return node + 1 if size and word[node] < wanted else node
+        return min(wanted + 1, int(first[1]))
+    return bisect_left(word, first[context], first[context + 1], wanted)
 
 
 def child(word: Int32s, first: Int32s, context: int, wanted: int) -> int:
@@ -186,19 +190,6 @@ def rank(words: Int64s, best: Float64s, table: Table, state: int, wanted: Wanted
         weight *= table.backoff[context]
         context = table.suffix[context]
     return found
-
-
-def insert_ranked(items: Int64s, scores: Float64s, size: int, item: int, score: float) -> int:
-    """Put an item among the `size` best so far, if it belongs there. Returns how many there are."""
-    if size == len(items) and score <= scores[size - 1]:
-        return size
-    size = min(size + 1, len(items))
-    place = size - 1
-    while place and scores[place - 1] < score:
-        items[place], scores[place] = items[place - 1], scores[place - 1]
-        place -= 1
-    items[place], scores[place] = item, score
-    return size
 
 
 @kernel(cost=6.0)

@@ -100,3 +100,38 @@ def as_probabilities(counts: Floats | Ints, otherwise: Floats | None = None) -> 
     result[:] = 1 / counts.shape[-1] if otherwise is None else otherwise
     np.divide(counts, totals, out=result, where=totals > 0)
     return result
+
+
+def bisect_left(ordered: Int32s, begin: int, end: int, wanted: int) -> int:
+    """For kernels: the first place in begin:end whose value is not below `wanted`, or else `end`.
+
+    No value is negative, so a difference's sign bit can stand for a comparison. That leaves no
+    branch to mispredict, and halves the time of a search.
+    """
+    size = end - begin
+    while size > 1:
+        half = size >> 1
+        begin += half & (ordered[begin + half - 1] - wanted) >> 31
+        size -= half
+    return begin - ((ordered[begin] - wanted) >> 31) if size else begin
+
+
+def insert_ranked(items: Int64s, scores: Float64s, size: int, item: int, score: float) -> int:
+    """Put an item among the `size` best so far, if it belongs there. Returns how many there are."""
+    if size == len(items) and score <= scores[size - 1]:
+        return size
+    size = min(size + 1, len(items))
+    place = size - 1
+    while place and scores[place - 1] < score:
+        items[place], scores[place] = items[place - 1], scores[place - 1]
+        place -= 1
+    items[place], scores[place] = item, score
+    return size
+
+
+def greatest(numbers: Float32s) -> float:
+    """`max`, which a kernel may use on an array."""
+    top = numbers[0]
+    for number in numbers:
+        top = number if number > top else top
+    return float(0.0 + top)

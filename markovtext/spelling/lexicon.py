@@ -9,9 +9,17 @@ import numpy as np
 from markovtext.associate.cache_model import Scorer, for_model, remembers
 from markovtext.errors import InputError
 from markovtext.lattice import Spans, put
-from markovtext.ngram.table import insert_ranked
 from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
-from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s, frozen, lengths, offsets
+from markovtext.runtime.arrays import (
+    Float32s,
+    Float64s,
+    Int32s,
+    Int64s,
+    frozen,
+    insert_ranked,
+    lengths,
+    offsets,
+)
 from markovtext.runtime.kernels import kernel
 from markovtext.spelling import syllables
 from markovtext.text import pronunciation
