@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Int8s, lengths
+from markovtext.runtime.arrays import Int8s, Int64s
 from markovtext.runtime.files import installed
 from markovtext.text.boundaries import WORD
+from markovtext.text.characters import code_points
 
 _PART = 1 << 14  # characters: the words of so many stay in the cache, and hold the GIL only briefly
 _OFTEN = 100  # a million words of news have under a quarter of the entries that are rarer
@@ -37,9 +38,15 @@ class Engine(NamedTuple):
         cuts[0], start = WORD, 0
         while start < len(text):
             end = text.find("\n", start + _PART) + 1 or len(text)
-            cuts[start:][np.add.accumulate(lengths(self.cut(text[start:end])))] = WORD
+            cuts[start:][_ends_of(self.cut(text[start:end]))] = WORD
             start = end
         return cuts
+
+
+def _ends_of(words: list[str]) -> Int64s:
+    """Where each word ends. Normalised text has no NUL, and finding those is quicker than `len`."""
+    marks: Int64s = (code_points("\0".join(words) + "\0") == 0).nonzero()[0]
+    return marks - np.arange(len(marks))
 
 
 @cache
