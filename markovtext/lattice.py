@@ -160,12 +160,8 @@ def offer(scorer: Any, state: int, label: int, labels: Int64s) -> int:
     return 1
 
 
-def expect(scorer: Any, labels: Int32s, span: int) -> None:
-    """Called before a span is stepped through, so that a scorer may `prefetch` for later ones."""
-
-
 class Builder:
-    """The builder, compiled for one scorer's `step`, and perhaps its `offer` and `expect`.
+    """The builder, compiled for one scorer's `step`, and perhaps its `offer`.
     `variant` is as in `kernel`, for the scorer's arrays."""
 
     def __init__(self, variant: Callable[[Any], Hashable], **functions: Callable[..., Any]) -> None:
@@ -251,7 +247,6 @@ def _build(
     for position in range(1, size + 1):
         ways, targets, top, span = 0, 0, IMPOSSIBLE, work.links[position]
         while span != NO_SPAN:
-            expect(scorer, spans.label, span)
             begin = spans.start[span]
             for node in range(out.first_node[begin], out.first_node[begin + 1]):
                 for i in range(offer(scorer, out.state[node], spans.label[span], work.offered)):

@@ -149,7 +149,8 @@ class Segmenter:
             spans = Spans.joined([spans, _new_words(text, begin, end, gaps)])
 
         def offset_of(positions: Ints) -> Ints:
-            return begin + positions - gaps.searchsorted(positions)
+            offsets: Ints = begin + positions - gaps.searchsorted(positions)
+            return offsets
 
         def before_space(offsets: Ints) -> Ints:
             last_word = cut.spans.starts.searchsorted(offsets) - 1

@@ -18,6 +18,7 @@ from markovtext.runtime.store import Stored
 from markovtext.text import characters
 from markovtext.text.hashing import Trie
 
+_FORMAT = 2  # Later formats differ only for taggers, so earlier releases can open these files.
 _MANY_LISTED, _LISTED_SHARE = 10_000, 0.1
 _DISCOUNT = 0.5  # off each count in `associations`
 
@@ -96,9 +97,8 @@ class BackoffModel:
             "trie_numbers": self.vocabulary.trie.numbers,
             "grades": self.vocabulary.classes,
         }
-        return Stored(
-            "ngram", meta, arrays | {f"pinyin.{n}": a for n, a in self.pronunciations.items()}
-        )
+        arrays |= {f"pinyin.{name}": one for name, one in self.pronunciations.items()}
+        return Stored("ngram", meta, arrays, _FORMAT)
 
     @cached_property
     def method(self) -> Method:

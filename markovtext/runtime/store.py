@@ -19,7 +19,7 @@ from markovtext.runtime import files
 from markovtext.runtime.arrays import frozen
 from markovtext.runtime.files import FilePath
 
-FORMAT = 2
+FORMAT = 3  # the newest
 MAGIC = b"\x89MARKOV\n"
 _PRELUDE = struct.Struct("<8sIIQ")  # magic, format, header bytes, checksum of all that follows
 _ALIGNMENT = 64

@@ -10,7 +10,6 @@ from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Int64s, Ints
 from markovtext.text import boundaries
 from markovtext.text.characters import DIGIT, NormalisedText, normalise, simplified, text_of
 
-_LONGEST_SENTENCE = 1024  # atoms; a longer one is decoded in parts
 _NO_ENTRIES = np.empty(0, np.int32)
 
 
@@ -21,15 +20,6 @@ class Atoms(NamedTuple):
     ends: Int64s
     opens: Bools  # it begins a sentence; and one more, for the end
     entry: Int32s = _NO_ENTRIES  # the user dictionary's entry that it is, or -1; or empty
-
-    def part(self, begin: int, end: int) -> "Atoms":
-        """Some of the atoms."""
-        return Atoms(
-            self.starts[begin:end],
-            self.ends[begin:end],
-            self.opens[begin : end + 1],
-            self.entry[begin:end],
-        )
 
 
 class Characters(NamedTuple):
@@ -63,10 +53,9 @@ def joins(atoms: Atoms, atom: int) -> bool:
     return not len(atoms.entry) or bool(atoms.entry[atom] < 0 and atoms.entry[atom + 1] < 0)
 
 
-def atoms_between(text: NormalisedText, cuts: Int8s, jieba_cuts: Int8s | None = None) -> Atoms:
-    """The atoms that the cuts leave. `jieba_cuts` is jieba's cut."""
+def atoms_between(text: NormalisedText, cuts: Int8s) -> Atoms:
+    """The atoms that the cuts leave."""
     (starts, ends, _), opens = boundaries.words_between(text, cuts)
-    _break_long_sentences(opens, starts, jieba_cuts)
     return Atoms(starts, ends, opens)
 
 
@@ -77,7 +66,6 @@ def given_atoms(last_characters: str, starts: Int64s, ends: Int64s, firsts: list
         opens[begin] = True
         for stop in boundaries.sentence_ends(last_characters[begin:end]):
             opens[begin + stop] = True
-    _break_long_sentences(opens, starts, None)
     return Atoms(starts, ends, opens)
 
 
@@ -102,14 +90,3 @@ def sentences_as_atoms(
             text.origin.searchsorted(at).clip(max=len(text.codes)) for at in (starts, ends)
         )
     return text, given_atoms(last_characters(text, ends), starts, ends, firsts[:-1])
-
-
-def _break_long_sentences(opens: Bools, starts: Ints, jieba_cuts: Int8s | None) -> None:
-    if len(starts) <= _LONGEST_SENTENCE:
-        return
-    bounds = np.append(np.flatnonzero(opens[:-1]), len(starts))
-    for i in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE):
-        for at in range(bounds[i] + _LONGEST_SENTENCE, bounds[i + 1] - 32, _LONGEST_SENTENCE):
-            opens[at + (0 if jieba_cuts is None else jieba_cuts[starts[at : at + 32]].argmax())] = (
-                True
-            )

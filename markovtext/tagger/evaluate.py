@@ -11,7 +11,7 @@ from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, Progress
 from markovtext.runtime.parallel import batches
 from markovtext.tagger import labels
-from markovtext.tagger.decoding.batches import tag_texts
+from markovtext.tagger.decoding.batches import BATCH, tag_texts
 from markovtext.tagger.decoding.decoder import Decoder
 from markovtext.tagger.estimation.counts import TaggedSentence
 from markovtext.tagger.tokens import TAG, Tokens
@@ -81,7 +81,7 @@ def evaluate(
     columns = []
     words, tokens, unknown, entities, raw_entities = (_Matches() for _ in range(5))
     finds_words = labels.marks_words(decoder.tags) or not labels.marks_chunks(decoder.tags)
-    for batch in batches(filter(None, sentences), 1 << 15):
+    for batch in batches(filter(None, sentences), BATCH):
         lists = [[word for word, _ in sentence] for sentence in batch]
         right = [tag for _, tag in chain.from_iterable(batch)]
         decoded = decoder.best(job := decoder.listed(lists), confidence=True)

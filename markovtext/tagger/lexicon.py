@@ -17,7 +17,6 @@ from markovtext.runtime.arrays import (
     Int32s,
     Int64s,
     Ints,
-    group,
 )
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger.estimation.counts import Counts
@@ -28,7 +27,6 @@ from markovtext.text.hashing import (
     Strings,
     Trie,
     descend,
-    hash_table,
     number_words,
     strings_of,
 )
@@ -43,11 +41,15 @@ class Lexicon(NamedTuple):
     trie: Trie
     main_tag: Int16s  # (corpus words,) the commonest tag of each
     listing: Int16s  # (words,) in the dictionary: part of speech << 3 | frequency band; or 0
-    company: Int64s  # (words,) the tags that its neighbours in an n-gram model suggest; or 0
+    distributional: Int64s  # (words,) the tags that its neighbours in an n-gram model suggest; or 0
     prior: Float32s  # (words,) log P(word)
     undisputed: Bools  # (words,)
-    side_by_side: Int64s  # a hash table of the pairs of one-character words in the corpus
     stand_ins: Int64s  # the words that a new emoji and a time such as 23:59 are tagged as; or -1
+
+
+def is_in_corpus(lexicon: Lexicon, number: int) -> bool:
+    """Whether the word of this number, which may be -1, is one of the training corpus."""
+    return 0 <= number < len(lexicon.main_tag)
 
 
 class Listed(NamedTuple):
@@ -78,7 +80,7 @@ class Knowledge(NamedTuple):
 
     words: list[str]
     frequency: Float32s  # a logarithm
-    company: Int64s
+    distributional: Int64s
 
     def arrays(self) -> dict[str, Any]:
         """As a model file holds them."""
@@ -88,7 +90,9 @@ class Knowledge(NamedTuple):
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Knowledge":
         """The inverse of `arrays`."""
         return cls(
-            str(arrays["words"].data, "utf-8").split("\n"), arrays["frequency"], arrays["company"]
+            str(arrays["words"].data, "utf-8").split("\n"),
+            arrays["frequency"],
+            arrays["distributional"],
         )
 
 
@@ -119,20 +123,19 @@ def build_lexicon(
     word_of = np.append(counts.pairs[:, 0], np.int32(-1))
     _count_apart(word_of[counts.triples], counts.times, every, trie, evidence.apart)
 
-    listing, company = np.zeros(size, np.int16), np.zeros(size, np.int64)
+    listing, distributional = np.zeros(size, np.int16), np.zeros(size, np.int64)
     names = {name: i for i, name in enumerate(sorted(set(listed.parts)), 1)}
     part = np.fromiter(map(names.__getitem__, listed.parts), np.int64)
     listing[in_list] = part << 3 | (np.log2(listed.frequency + 1).astype(np.int64) // 2).clip(max=7)
     if knowledge:
-        company[in_model], evidence.heard[in_model] = knowledge.company, knowledge.frequency
+        distributional[in_model], evidence.heard[in_model] = (
+            knowledge.distributional,
+            knowledge.frequency,
+        )
 
-    singles = np.array([ord(word) if len(word) == 1 else 0 for word in [*counts.words, ""]])
-    left, right = singles[word_of[counts.triples[:, 1:]]].T
-    pairs = group((left << 21 | right)[(left > 0) & (right > 0)]).keys
-    side_by_side = hash_table(pairs, pairs)[0] if listed.words else np.zeros(1, np.int64)
     stand_ins, prior = _stand_ins(counts.words, uses), np.zeros(size, np.float32)
     return Lexicon(
-        trie, main_tag, listing, company, prior, evidence.apart == 0, side_by_side, stand_ins
+        trie, main_tag, listing, distributional, prior, evidence.apart == 0, stand_ins
     ), evidence
 
 

@@ -1,7 +1,6 @@
 """Supervised training: counts → distributions → packed arrays, and the model file that has them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,8 +60,8 @@ def train(
         progress("learning from the n-gram model", 0.55)
         learnt = distributional.learn(knowing, counts.words, tag_counts, script)
     if learnt:  # it knows better than jieba which strings are words
-        tuning = replace(
-            tuning, trusted_guessed=min(tuning.trusted_guessed, tuning.trusted_beside_knowledge)
+        tuning = tuning._replace(
+            trusted_guessed=min(tuning.trusted_guessed, tuning.trusted_beside_knowledge)
         )
     progress("learning the forms of words", 0.6)
     listed = Listed.beside(counts.words, script)
@@ -72,23 +71,21 @@ def train(
     lexicon = with_priors(lexicon, evidence, tuning)
     bounds = offsets(sizes)
     forms = forms_of(folded(text), bounds[:-1], bounds[1:], lexicon)
-    guesser = train_oov(
-        forms, tag_counts, tuning, (sizes == 2) & (lexicon.listing[: len(sizes)] > 0)
-    )
+    oov = train_oov(forms, tag_counts, tuning, (sizes == 2) & (lexicon.listing[: len(sizes)] > 0))
 
     progress("smoothing", 0.8)
     entries, steps = distributions.entries_of(
-        counts, tag_counts, guesses(guesser, forms), forms.shapes, order, tuning
+        counts, tag_counts, guesses(oov, forms), forms.shapes, order, tuning
     )
     transitions = distributions.transitions(steps, order, tuning)
     emissions = distributions.emissions(entries, steps, order, tuning)
     parameters = Parameters(
+        packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes),
         lexicon,
-        *packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes),
-        guesser,
+        oov,
         train_spelling(counts.words, uses),
         names.train_names(counts, listed.of_part(names.PERSON), listed.of_part(names.TRANSCRIBED)),
-        number_words(strings_of(counts.figures))[0],
+        number_words(strings_of(counts.numerals))[0],
     )
     meta = {
         "order": order,
@@ -100,7 +97,7 @@ def train(
         "vocabulary": len(counts.words),
         "knowing": len(learnt.words) if learnt else 0,
         "tag_pairs": distributions.tag_pairs(steps).tolist(),
-        "tuning": asdict(tuning),
+        "tuning": tuning._asdict(),
         "user_dict": base.meta["user_dict"] if base else {},
     }
     arrays = dict(named_arrays(parameters)) | {f"counts.{n}": a for n, a in counts.arrays().items()}

@@ -77,6 +77,13 @@ def hash_table(keys: Ints, values: NDArray[Value]) -> tuple[Int64s, NDArray[Valu
     return table, placed
 
 
+def slots_of(table: Ints, keys: Ints) -> Int64s:
+    """`slot_of` each key."""
+    slots = np.empty(len(keys), np.int64)
+    _find_keys(keys, table, slots)
+    return slots
+
+
 def home_of(table: Ints, key: int) -> int:
     """The slot where the search for `key` begins: by the upper half of key · 2**64 / φ, which is
     multiplied in halves since compiled code must not overflow."""
@@ -138,3 +145,9 @@ def _insert_keys(keys: Ints, table: Ints, slots: Ints) -> None:
     for i in range(len(keys)):
         slots[i] = slot_of(table, keys[i])
         table[slots[i]] = keys[i]
+
+
+@kernel(cost=1.0)
+def _find_keys(keys: Ints, table: Ints, slots: Ints) -> None:
+    for i in range(len(keys)):
+        slots[i] = slot_of(table, keys[i])

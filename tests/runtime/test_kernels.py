@@ -8,7 +8,7 @@ from oracles import random_hmm
 from markovtext import HMM
 from markovtext.runtime.kernels import brief_work_interpreted, digest
 from markovtext.tagger.decoding import tag_candidates
-from markovtext.tagger.tuning import Search
+from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown import features
 
 PROGRAM = "from markovtext import HMM; print(*HMM.load('boxes').viterbi('红白红').states)"
@@ -73,7 +73,7 @@ def test_the_cache_is_keyed_on_all_that_a_kernel_can_reach(monkeypatch):
         (features, "_MASK", 7),
         (features, "_lower", features._extended),
         (features, "CHINESE", 1),
-        (tag_candidates, "Chooser", Search),
+        (tag_candidates, "Chooser", Tuning),
     ]:
         function = tag_candidates._choose.function
         monkeypatch.setitem(

@@ -31,10 +31,10 @@ def by_character(sentence, kind=""):
         ("这/r 款/q 手机/n 送/v 8GB/nx 内存卡/n", []),
         ("请/v 在/p 23:59/t 前/f 提交/v", []),
         ("孙/nr 一楠/nr 获得/v 冠军/n", []),
-        ("记者/n 刘/nr 甜/nr 报道/v", ["报道/n"]),
+        ("记者/n 刘/nr 甜/nr 报道/v", []),
         ("唐纳德·特朗普/nr 说/v", []),
         ("拼多多/nz 和/c 美团/nz", ["拼多多/nr", "美团/nr"]),
-        ("淄博/ns 烧烤/n 火/v 了/y", ["烧烤/v", "火/n"]),
+        ("淄博/ns 烧烤/n 火/v 了/y", ["烧/v", "烤火/v"]),
     ],
 )
 def test_todays_sentences(tagger, expected, mistaken):

@@ -9,7 +9,8 @@ from markovtext.runtime.arrays import frozen
 from markovtext.runtime.files import FilePath
 from markovtext.runtime.memo import Memo
 from markovtext.tagger.decoding.decoder import Decoder
-from markovtext.tagger.parameters import from_arrays, migrated
+from markovtext.tagger.migration import migrated
+from markovtext.tagger.parameters import from_arrays
 from markovtext.text.dictionary import UserDictionary, entries_of
 from markovtext.text.wordlist import key_of
 

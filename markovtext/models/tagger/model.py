@@ -62,7 +62,7 @@ class Tagger(Annotating):
         limits.within("order", order, 2)
         entries = UserDictionary(resolve_dictionary(user_dict))
         ngrams = None if knowing is None else NgramModel.resolve(knowing).parts
-        tuning = tuning or Tuning(**(grown.meta["tuning"] if grown else {}))
+        tuning = tuning or Tuning.of(grown.meta["tuning"] if grown else {})
 
         def trained(sentences: Sentences) -> store.Stored:
             stored = train(sentences, order, grown, ngrams, tuning, progress)

@@ -14,7 +14,7 @@ from markovtext.tagger.decoding.decoder import Decoded, Decoder, Job
 from markovtext.tagger.tokens import START, TAG, Tokens
 from markovtext.text.boundaries import passages
 
-BATCH = 1 << 14  # characters or words
+BATCH = 1 << 13  # characters or words
 
 Prepare = Callable[[str], Job]
 

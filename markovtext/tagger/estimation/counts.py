@@ -27,7 +27,7 @@ class Counts(NamedTuple):
     pairs: Int32s  # (pairs, 2) a word and a tag that it had
     triples: Int32s  # (triples, 3) of pairs, or EDGE
     times: Int32s  # (triples,)
-    figures: list[str]  # the words with digits, as they were written
+    numerals: list[str]  # the words with digits, as they were written
 
     def by_pair(self) -> Int64s:
         """How often each pair occurs."""
@@ -37,18 +37,18 @@ class Counts(NamedTuple):
         """As a model file holds them. Words have no line ends, and the tags are in its header."""
         lines = {
             n: np.frombuffer("\n".join(getattr(self, n)).encode(), np.uint8)
-            for n in ("words", "figures")
+            for n in ("words", "numerals")
         }
         return lines | {name: getattr(self, name) for name in ("pairs", "triples", "times")}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], tags: list[str]) -> "Counts":
         """The inverse of `arrays`."""
-        words, figures = (
+        words, numerals = (
             list(filter(None, str(arrays[n].data, "utf-8").split("\n")))
-            for n in ("words", "figures")
+            for n in ("words", "numerals")
         )
-        return cls(words, tags, arrays["pairs"], arrays["triples"], arrays["times"], figures)
+        return cls(words, tags, arrays["pairs"], arrays["triples"], arrays["times"], numerals)
 
 
 def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts:
@@ -65,7 +65,7 @@ def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts
     words = pieces(text_of(codes).replace("\n", " "), starts[firsts], ends[firsts])
     digits = offsets(text.kinds == DIGIT)
     numeric = digits[ends] > digits[starts]
-    figures = pieces(text.text.replace("\n", " "), starts[numeric], ends[numeric])
+    numerals = pieces(text.text.replace("\n", " "), starts[numeric], ends[numeric])
 
     distinct, pair, _ = group(word.astype(np.int64) * len(names) + tag[visible])
     opens = np.diff(np.cumsum(atoms.opens[:-1])[visible], prepend=0) > 0
@@ -73,12 +73,12 @@ def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts
     older = np.where(chain[:-1] == EDGE, EDGE, np.roll(chain[:-1], 1))
     triples = np.stack([older, chain[:-1], chain[1:]], axis=1, dtype=np.int32)
     pairs = np.stack(np.divmod(distinct, len(names)), axis=1, dtype=np.int32)
-    return merged([Counts(words, names, pairs, triples, np.ones(len(triples), np.int32), figures)])
+    return merged([Counts(words, names, pairs, triples, np.ones(len(triples), np.int32), numerals)])
 
 
 def merged(parts: list[Counts]) -> Counts:
     """The counts of several corpora together, in order and with each triple once."""
-    words, tags, figures = (
+    words, tags, numerals = (
         sorted({one for part in parts for one in part[field]}) for field in (0, 1, 5)
     )
     limits.within("the number of different tags", len(tags), limits.TAGS)
@@ -109,7 +109,7 @@ def merged(parts: list[Counts]) -> Counts:
         np.stack(np.divmod(distinct, len(tags)), axis=1, dtype=np.int32),
         triples,
         times,
-        figures,
+        numerals,
     )
 
 

@@ -1,9 +1,6 @@
 """The tagger's probabilities, from its counts. Each distribution here sums to 1.
 
-    P(words, tags) = Π P(t_i | s_{i-2}, s_{i-1}) · P(w_i | t_i, s_{i-1})
-
-A state s is a tag or, for a common word, that word with its tag. States 0..T-1 are the tags, and
-state T stands before and after each sentence. An entry is a known word with one of its tags.
+`tagger.hmm` has the model, and says what its states and entries are.
 
 Estimates back off by Witten-Bell:
 

@@ -59,7 +59,7 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
     unigrams = model.associations if model.method.has_counts else model.table
     alone = unigrams.probability[1 : model.levels[2]].astype(np.float64)
 
-    company = np.full(len(spelt), _SILENT, np.int64)
+    distributional = np.full(len(spelt), _SILENT, np.int64)
     if model.settings.order > 1:
         sides = _sides(model, alone)
         heard = np.flatnonzero(sum(np.diff(side.first) for side in sides))
@@ -80,13 +80,17 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
                 _regression(examples[folds != f], tags[taught[folds != f]]) for f in range(_FOLDS)
             ]
             for part in np.array_split(heard, len(heard) // 8192 + 1):
-                company[part] = _best_tags(_softmax(described(part) @ (sum(weights) / _FOLDS)))
+                distributional[part] = _best_tags(
+                    _softmax(described(part) @ (sum(weights) / _FOLDS))
+                )
             for fold, own in enumerate(weights):  # the guesser must see these as it will new words
-                company[taught[folds == fold]] = _best_tags(_softmax(examples[folds == fold] @ own))
+                distributional[taught[folds == fold]] = _best_tags(
+                    _softmax(examples[folds == fold] @ own)
+                )
     frequency = np.log(alone.clip(min=1e-30)).astype(np.float32)
     if model.method.has_counts:  # what a tokenizer cut once or twice is as likely its mistake
         frequency -= 6 / model.frequency[1 : model.levels[2]].clip(min=1)
-    return Knowledge(spelt[FIRST_WORD:], frequency[FIRST_WORD:], company[FIRST_WORD:])
+    return Knowledge(spelt[FIRST_WORD:], frequency[FIRST_WORD:], distributional[FIRST_WORD:])
 
 
 def _sides(model: BackoffModel, alone: Floats) -> list[_Side]:

@@ -16,7 +16,7 @@ from markovtext.text.characters import (
 from markovtext.text.hashing import ROOT, descend
 
 MOST_FEATURES = 56
-DISTRIBUTIONAL_BITS = 14  # for each tag in `Lexicon.company`
+DISTRIBUTIONAL_BITS = 14  # for each tag in `Lexicon.distributional`
 _MASK = 2**40 - 1
 _ANY_HAN = HAN | TRADITIONAL | NUMERAL
 
@@ -48,13 +48,13 @@ def features(text: Characters, start: int, end: int, lexicon: Lexicon, keys: Int
     n = _add(keys, n, _LISTING, listing * 8 + min(size, 5))
     n = _add_affixes(keys, n, text, start, end, shape)
     n = _add_parts(keys, n, text, start, end, shape, lexicon, number)
-    if company := lexicon.company[number] if number >= 0 else 0:
+    if distributional := lexicon.distributional[number] if number >= 0 else 0:
         for rank in range(3):
             n = _add(
                 keys,
                 n,
                 _DISTRIBUTIONAL,
-                company >> DISTRIBUTIONAL_BITS * rank & (1 << DISTRIBUTIONAL_BITS) - 1,
+                distributional >> DISTRIBUTIONAL_BITS * rank & (1 << DISTRIBUTIONAL_BITS) - 1,
             )
         best = _distributional_tag(lexicon, number)
         n = _add(keys, n, _DISTRIBUTIONAL_TAG, best * SHAPES + shape)
@@ -134,7 +134,7 @@ def _add_parts(
             listed = lexicon.listing[number] >> 3 if number >= 0 else 0
             n = _add(keys, n, _LISTING_OF_PART + part, listed * 8 + min(size, 5))
             ends = _extended(ends, tag) if part >= _FIRST else ends
-        if not tag and number >= 0 and lexicon.company[number]:
+        if not tag and number >= 0 and lexicon.distributional[number]:
             n = _add(
                 keys, n, _DISTRIBUTIONAL_OF_PART, _distributional_tag(lexicon, number) * 8 + part
             )
@@ -153,7 +153,7 @@ def _bounds(part: int, start: int, end: int) -> tuple[int, int]:
 
 
 def _distributional_tag(lexicon: Lexicon, number: int) -> int:
-    tag: int = (lexicon.company[number] & (1 << DISTRIBUTIONAL_BITS) - 1) >> 3
+    tag: int = (lexicon.distributional[number] & (1 << DISTRIBUTIONAL_BITS) - 1) >> 3
     return tag
 
 

@@ -51,9 +51,9 @@ def given_name(names: Names, before: int, first: int, second: int) -> tuple[floa
     if not (0 <= first - _FIRST < size and (second == 0 or 0 <= second - _FIRST < size)):
         return IMPOSSIBLE, IMPOSSIBLE
     spelt = 0.0 + names.given[1 if second else 0, first - _FIRST]
-    return 0.0 + names.surname[before - _FIRST], spelt + names.given[
-        2, second - _FIRST
-    ] if second else spelt
+    if second:
+        spelt += names.given[2, second - _FIRST]
+    return 0.0 + names.surname[before - _FIRST], spelt
 
 
 def train_names(counts: Counts, listed: list[str], transcribed: list[str]) -> Names:
@@ -109,9 +109,8 @@ def _transcription(names: list[str]) -> Float64s:
                 [BEGINS, *[GOES_ON] * (len(name) - 2), ENDS], name, strict=True
             ):
                 counts[place, ord(character) - _FIRST] += 1
-    counts[:] = (counts + 0.1 * counts.sum(axis=0) - 1).clip(
-        min=1e-3
-    )  # once is a Chinese name's character
+    # One use is taken off each count, since a character seen once is mostly from a Chinese name.
+    counts[:] = (counts + 0.1 * counts.sum(axis=0) - 1).clip(min=1e-3)
     counts[BEGINS] /= counts[BEGINS].sum()
     counts[GOES_ON:] /= counts[GOES_ON:].sum()
     return counts

@@ -52,13 +52,13 @@ def guess(
     start: int,
     end: int,
     lexicon: Lexicon,
-    guesser: OovModel,
+    oov: OovModel,
     keys: Int64s,
     chances: Float32s,
 ) -> None:
     """Write P(tag | form) of one word."""
     size = features(text, start, end, lexicon, keys)
-    _weigh(guesser, keys[:size], shape_of(text.kinds, start, end), chances)
+    _weigh(oov, keys[:size], shape_of(text.kinds, start, end), chances)
 
 
 def forms_of(text: Characters, starts: Ints, ends: Ints, lexicon: Lexicon) -> Forms:
@@ -69,11 +69,11 @@ def forms_of(text: Characters, starts: Ints, ends: Ints, lexicon: Lexicon) -> Fo
     return Forms(keys[: bounds[-1]], bounds, shapes)
 
 
-def guesses(guesser: OovModel, forms: Forms) -> Float32s:
+def guesses(oov: OovModel, forms: Forms) -> Float32s:
     """(words, T) P(tag | form)."""
-    chances = np.empty((len(forms.shapes), guesser.weights.shape[1]), np.float32)
-    _weigh_each(chances.reshape(-1), guesser, forms._replace(keys=forms.keys.copy()))
-    return chances[:, : len(guesser.symbols)]
+    chances = np.empty((len(forms.shapes), oov.weights.shape[1]), np.float32)
+    _weigh_each(chances.reshape(-1), oov, forms._replace(keys=forms.keys.copy()))
+    return chances[:, : len(oov.symbols)]
 
 
 def train_oov(
@@ -111,20 +111,20 @@ def train_oov(
     )
 
 
-def _weigh(guesser: OovModel, keys: Int64s, shape: int, chances: Float32s) -> None:
+def _weigh(oov: OovModel, keys: Int64s, shape: int, chances: Float32s) -> None:
     """The softmax of the sum of the features' rows. This leaves the rows' numbers in `keys`."""
-    tags = len(guesser.symbols)
+    tags = len(oov.symbols)
     if shape == SYMBOL:
         for tag in range(tags):
-            chances[tag] = guesser.symbols[tag]
+            chances[tag] = oov.symbols[tag]
         return
     for i in range(len(keys)):
-        keys[i] = guesser.rows[slot_of(guesser.keys, keys[i])]
+        keys[i] = oov.rows[slot_of(oov.keys, keys[i])]
     for tag in range(len(chances)):
         chances[tag] = 0.0
     for row in keys:
         for tag in range(len(chances)):
-            chances[tag] += guesser.weights[row, tag]
+            chances[tag] += oov.weights[row, tag]
     top, total = -math.inf, 0.0
     for tag in range(tags):
         top = max(top, 0.0 + chances[tag])
@@ -143,12 +143,12 @@ def _describe(starts: Ints, ends: Ints, text: Characters, lexicon: Lexicon, out:
         bounds[i + 1] = bounds[i] + features(text, starts[i], ends[i], lexicon, keys[bounds[i] :])
 
 
-@kernel(cost=lambda chances, guesser, forms: 5.0 * len(chances))
-def _weigh_each(chances: Float32s, guesser: OovModel, forms: Forms) -> None:
-    width = guesser.weights.shape[1]
+@kernel(cost=lambda chances, oov, forms: 5.0 * len(chances))
+def _weigh_each(chances: Float32s, oov: OovModel, forms: Forms) -> None:
+    width = oov.weights.shape[1]
     for i in range(len(forms.shapes)):
         keys = forms.keys[forms.bounds[i] : forms.bounds[i + 1]]
-        _weigh(guesser, keys, forms.shapes[i], chances[i * width : (i + 1) * width])
+        _weigh(oov, keys, forms.shapes[i], chances[i * width : (i + 1) * width])
 
 
 @kernel(cost=lambda order, rows, bounds, targets, *_: 6.0 * len(order) * targets.shape[1])

@@ -1,7 +1,7 @@
 """log P(word) for the words of a lexicon, most of which the corpus lacks.
 
 Whether the corpus would keep such a string whole is learnt from the listed strings that it has
-just once: whole, or as several words. That is a logistic regression on the guesser's features.
+just once: whole, or as several words. That is a logistic regression on the OOV model's features.
 """
 
 import numpy as np
@@ -38,16 +38,9 @@ def with_priors(lexicon: Lexicon, evidence: Evidence, tuning: Tuning) -> Lexicon
     odds = np.zeros(len(uses))
     if len(once) >= ENOUGH_LISTED:
         odds[asked] = _odds_of_a_word(lexicon, evidence, once, asked, tuning)
-        listed += (
-            tuning.listed_convention
-            * (odds - tuning.usual_odds).clip(max=tuning.listed_most)
-            * (odds != 0)
-        )
+        listed += (odds - tuning.usual_odds).clip(max=tuning.most_odds) * (odds != 0)
     heard = (
-        heard
-        + tuning.known_bonus
-        + tuning.convention * odds.clip(max=tuning.known_most)
-        - _DISPUTE * np.log1p(apart)
+        heard + tuning.known_bonus + odds.clip(max=tuning.most_odds) - _DISPUTE * np.log1p(apart)
     )
     prior = np.where(
         unseen,
@@ -63,10 +56,10 @@ def _odds_of_a_word(
     starts, ends, codes = evidence.words
     text = Characters(codes, normalise(text_of(codes)).kinds)
     outcomes = np.stack([evidence.uses[once], evidence.apart[once]], axis=1).astype(np.float32)
-    guesser = train_oov(forms_of(text, starts[once], ends[once], lexicon), outcomes, tuning)
+    oov = train_oov(forms_of(text, starts[once], ends[once], lexicon), outcomes, tuning)
     parts = np.array_split(asked, len(asked) // _WORDS + 1)
     chances = np.concatenate(
-        [guesses(guesser, forms_of(text, starts[part], ends[part], lexicon)) for part in parts]
+        [guesses(oov, forms_of(text, starts[part], ends[part], lexicon)) for part in parts]
     )
     odds: Float64s = np.log((chances[:, 0] + 1e-4) / (chances[:, 1] + 1e-4))
     return odds

@@ -1,0 +1,141 @@
+"""The tagger's HMM, as the scorer of a lattice.
+
+    P(words, tags) = Π P(t_i | s_{i-2}, s_{i-1}) · P(w_i | t_i, s_{i-1})
+                         transition                emission
+
+A state s is a tag or, for a common word, that word with its tag. The states 0..T-1 are the tags,
+and state T is the edge, which stands before and after each sentence. At order 1 this is the
+textbook's Π P(t_i | t_{i-1}) · P(w_i | t_i).
+
+`estimation.distributions` says how the probabilities are estimated. Here they are logarithms.
+"""
+
+from typing import NamedTuple, TypeVar
+
+from markovtext import lattice
+from markovtext.runtime.arrays import Float32s, Int8s, Int16s, Int32s
+from markovtext.runtime.kernels import invariant
+from markovtext.tagger.shapes import SHAPES
+
+_TAG_BITS = 10
+VACANT = _UNSEEN = -1
+
+Labels = TypeVar("Labels", int, Int32s)
+
+
+class Entries(NamedTuple):
+    """An entry is a word with one of its tags. Those of the known word w are first[w]:first[w + 1].
+    Before them, entry t is any unknown word with the tag t, and entry T is the edge."""
+
+    first: Int32s  # (words + 1,)
+    shape: Int8s  # (words,)
+    tag: Int16s  # (entries,) as are the rest
+    state: Int32s
+    score: Float32s  # log P(word | tag)
+    doubt: Float32s  # how far log P(tag | word) is behind that of the likeliest tag
+
+
+class Transitions(NamedTuple):
+    """log P(tag | the two states before). Two states use the row of the longest context that the
+    corpus has for them."""
+
+    rows: Float32s  # (contexts, T + 1); the row of a lone state has the state's number
+    after_tag: Int32s  # (S, T) the row for a state and then a plain tag
+
+
+class Emissions(NamedTuple):
+    """log P(word | tag, what is before) - log P(word | tag). A *bigram* is an entry after a tag
+    or a state. Those that the corpus has of entry e are a hash table: first[e]:first[e + 1]."""
+
+    first: Int32s  # (entries + 1,)
+    before: Int32s  # (slots,) as are the next two; VACANT in a slot with no bigram
+    score: Float32s
+    row: Int32s  # of the transitions that follow the bigram
+    backoff: Float32s  # (S, T) the weight of the estimate after the state's tag
+    by_shape: Float32s  # (T + 1, T, shapes) the estimate after a tag, where there is no bigram
+    tag_prior: Float32s  # (T,) log P(tag), for Bayes' rule
+
+
+class Hmm(NamedTuple):
+    """The scorer."""
+
+    entries: Entries
+    transitions: Transitions
+    emissions: Emissions
+
+
+def step(hmm: Hmm, history: int, label: int) -> tuple[float, int]:
+    """log transition + log emission, and the history after the word. The emission's own factor
+    P(word | tag) is the same in every history, so a span has it as its prior."""
+    row, last, last_tag = _unpacked(history)
+    entry, shape = entry_of(label), label & SHAPES - 1
+    tag, state, edge = hmm.entries.tag[entry], hmm.entries.state[entry], _edge(hmm)
+    transition = 0.0 + hmm.transitions.rows[row, tag]
+    if tag == edge:
+        return transition, opening(edge)
+    emission, bigram = _emission(hmm.emissions, last, last_tag, entry, tag, shape)
+    if state < edge:
+        row = hmm.transitions.after_tag[last, tag]
+    else:
+        row = state if bigram == _UNSEEN else hmm.emissions.row[bigram]
+    return transition + emission, _packed(row, state, tag)
+
+
+def _emission(
+    emissions: Emissions, last: int, last_tag: int, entry: int, tag: int, shape: int
+) -> tuple[float, int]:
+    """Back off from the last state to its tag, and from the word to its shape. Returns the score
+    and the bigram that gave it."""
+    after_tag = _bigram(emissions, last_tag, entry)
+    if after_tag == _UNSEEN:  # Then it is unseen after the state too.
+        by_shape = emissions.by_shape[last_tag, tag, shape]
+        return 0.0 + emissions.backoff[last, tag] + by_shape, _UNSEEN
+    after_state = after_tag if last == last_tag else _bigram(emissions, last, entry)
+    if after_state == _UNSEEN:
+        return 0.0 + emissions.backoff[last, tag] + emissions.score[after_tag], after_tag
+    return 0.0 + emissions.score[after_state], after_state
+
+
+def _bigram(emissions: Emissions, before: int, entry: int) -> int:
+    slot = slot_of_bigram(emissions.first, emissions.before, before, entry)
+    return slot if emissions.before[slot] == before else _UNSEEN
+
+
+def slot_of_bigram(first: Int32s, befores: Int32s, before: int, entry: int) -> int:
+    """The slot that holds a bigram, or the vacant one where it would go."""
+    begin, end = first[entry], first[entry + 1]
+    slot: int = begin + ((before * 0x9E3779B1 & 0xFFFFFFFF) * (end - begin) >> 32)
+    while befores[slot] != before and befores[slot] != VACANT:
+        slot = slot + 1 if slot + 1 < end else begin
+    return slot
+
+
+def label_of(entry: int, shape: int) -> int:
+    """A label of the lattice is an entry, with the shape of its word."""
+    return entry * SHAPES + shape
+
+
+def entry_of(label: Labels) -> Labels:
+    """The entry of a label, or of each."""
+    return label // SHAPES
+
+
+def opening(tags: int) -> int:
+    """The history at the start of a sentence, in a model with so many tags."""
+    return _packed(tags, tags, tags)
+
+
+def _edge(hmm: Hmm) -> int:
+    return len(hmm.emissions.tag_prior)
+
+
+def _packed(row: int, state: int, tag: int) -> int:
+    """A history is the lattice's state: the row of the last two states, the last, and its tag."""
+    return row << 32 | state << _TAG_BITS | tag
+
+
+def _unpacked(history: int) -> tuple[int, int, int]:
+    return history >> 32, (history & 0xFFFFFFFF) >> _TAG_BITS, history & (1 << _TAG_BITS) - 1
+
+
+build = lattice.Builder(invariant, step=step)
