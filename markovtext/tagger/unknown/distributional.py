@@ -1,9 +1,9 @@
-"""What a tagger learns from an n-gram model: which strings are words, and by their neighbours what
-they are.
+"""Distributional features, from an n-gram model: which strings are words, and by their neighbours
+what they are.
 
 A word's neighbours are described by P(neighbour | word) on each side: for the commonest words, and
 summed by the neighbours' tags. A logistic regression learns from the corpus's words which tag goes
-with which neighbours. Its three best tags for each word become features for the guesser.
+with which neighbours. Its three best tags for each word become features for the OOV model.
 """
 
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from markovtext.runtime.arrays import (
 from markovtext.tagger.atoms import folded
 from markovtext.tagger.lexicon import Knowledge
 from markovtext.tagger.unknown.features import DISTRIBUTIONAL_BITS
+from markovtext.tagger.unknown.regression import Examples, fit, predict
 from markovtext.text import script
 from markovtext.text.boundaries import masked
 from markovtext.text.characters import normalise, text_of
@@ -32,8 +33,8 @@ from markovtext.text.characters import normalise, text_of
 _COMMONEST = 400
 _POWER = 0.35
 _BANDS = [0.05, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85]
-_FOLDS, _PASSES, _BATCH, _RATE = 3, 8, 256, 0.03
-_SILENT = 1  # the company of a word that has no neighbours
+_FOLDS, _PASSES, _RATE = 3, 5, 0.5
+_SILENT = 1  # the feature of a word that has no neighbours
 
 
 class _Side(NamedTuple):
@@ -70,23 +71,26 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
         )[:_COMMONEST]
         column[common] = np.arange(len(common))
 
-        def described(chosen: Ints) -> Float32s:
-            return np.hstack([_describe(side, chosen, column, tags) for side in sides])
+        def described(chosen: Ints) -> Examples:
+            parts = [_describe(side, chosen, column, tags) for side in sides]
+            dense = np.hstack([np.zeros((len(chosen), 1), np.float32), *parts])
+            word, feature = np.nonzero(dense)
+            return Examples(offsets(np.bincount(word)), feature.copy(), dense[word, feature])
 
         taught = heard[in_corpus[heard] >= 0]
         if len(taught) >= _FOLDS:
             examples, folds = described(taught), np.arange(len(taught)) % _FOLDS
             weights = [
-                _regression(examples[folds != f], tags[taught[folds != f]]) for f in range(_FOLDS)
+                fit(examples, np.flatnonzero(folds != fold), tags[taught], _PASSES, _RATE)
+                for fold in range(_FOLDS)
             ]
+            mean, size = np.mean(weights, axis=0), tags.shape[1]
             for part in np.array_split(heard, len(heard) // 8192 + 1):
-                distributional[part] = _best_tags(
-                    _softmax(described(part) @ (sum(weights) / _FOLDS))
-                )
-            for fold, own in enumerate(weights):  # the guesser must see these as it will new words
-                distributional[taught[folds == fold]] = _best_tags(
-                    _softmax(examples[folds == fold] @ own)
-                )
+                distributional[part] = _best_tags(predict(mean, described(part), size))
+            # The OOV model must see the corpus's words as it will see new ones: held out.
+            for fold, own in enumerate(weights):
+                held_out = predict(own, examples, size)[folds == fold]
+                distributional[taught[folds == fold]] = _best_tags(held_out)
     frequency = np.log(alone.clip(min=1e-30)).astype(np.float32)
     if model.method.has_counts:  # what a tokenizer cut once or twice is as likely its mistake
         frequency -= 6 / model.frequency[1 : model.levels[2]].clip(min=1)
@@ -127,30 +131,6 @@ def _describe(side: _Side, words: Ints, column: Ints, tags: Float32s) -> Float32
     ]
     shares = np.column_stack([by_word[:, :-1], *by_tag]).astype(np.float32) ** np.float32(_POWER)
     return np.column_stack([shares, np.log1p(sizes) / 5, np.ones(len(words))]).astype(np.float32)
-
-
-def _regression(examples: Float32s, targets: Float32s) -> Float32s:
-    """Minimise the cross-entropy by RMSProp, in small batches."""
-    random = np.random.RandomState(0)  # the generator whose stream numpy promises to keep
-    weights = np.zeros((examples.shape[1], targets.shape[1]), np.float32)
-    squares = np.zeros_like(weights)
-    passes = max(_PASSES, 400 * _BATCH // (len(examples) + _BATCH) // 4)
-    for done in range(passes):
-        for batch in np.array_split(random.permutation(len(examples)), len(examples) // _BATCH + 1):
-            gradient = (
-                examples[batch].T
-                @ (_softmax(examples[batch] @ weights) - targets[batch])
-                / len(batch)
-            )
-            squares = 0.98 * squares + 0.02 * gradient * gradient
-            weights -= _RATE * (1 - done / passes) * gradient / (np.sqrt(squares) + 1e-4)
-    return weights
-
-
-def _softmax(scores: Floats) -> Float32s:
-    chances: Float32s = np.exp(scores - scores.max(axis=1, keepdims=True))
-    chances /= chances.sum(axis=1, keepdims=True)
-    return chances
 
 
 def _best_tags(chances: Floats) -> Int64s:
