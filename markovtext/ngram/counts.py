@@ -1,6 +1,10 @@
-"""Counting n-grams as a map and a merge: `count_text` on each chunk, then `merge`."""
+"""Counting n-grams as a map and a merge: `count_text` on each chunk, then `merge`.
 
-from collections.abc import Iterable
+A bigram is a pair of words in a row. A longer n-gram is a pair too: the (n - 1)-gram that is its
+context, and its last word. So `count_ngrams` is one bigram counter, run once for each order.
+"""
+
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +12,19 @@ import numpy as np
 from markovtext import limits
 from markovtext.errors import InputError
 from markovtext.ngram.vocabulary import END, FIRST_WORD, with_markers
-from markovtext.runtime.arrays import Int32s, Ints, Uint32s, frozen, group, lengths, offsets
+from markovtext.runtime.arrays import Int32s, Ints, Uint32s, count_pairs, frozen, lengths, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import Strings, number_words, strings_of
 from markovtext.text.sorting import concatenated, distinct_sorted
 from markovtext.text.tokenizer import Tokenizer
+
+
+class Level(NamedTuple):
+    """The distinct n-grams of one order, sorted."""
+
+    context: Ints  # its place among those of the order below
+    word: Ints
+    times: Ints
 
 
 class Tree(NamedTuple):
@@ -43,30 +55,33 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     _, numbers, firsts = number_words(cut.spans)
     words, places = distinct_sorted(cut.spans.chosen(firsts))
     stream = with_markers((places + FIRST_WORD)[numbers], cut.opens)
+    return tree_of(words, list(count_ngrams(stream, FIRST_WORD + len(words.starts), order)))
 
-    size = FIRST_WORD + len(words.starts)
-    bits = size.bit_length()
-    keys: list[Ints] = [np.arange(size)]
-    counts: list[Ints] = [np.bincount(stream, minlength=size)]
+
+def count_ngrams(stream: Int32s, size: int, order: int) -> Iterator[Level]:
+    """c(w), then c(v w), then c(u v w) and so on, in a stream of ids below `size`."""
+    yield _unigrams(np.bincount(stream, minlength=size))
     # For each n-gram of the text: where it ends, and which of the distinct n-grams it is.
-    position, ngram = np.arange(len(stream)), stream.astype(np.int64)
+    position: Ints = np.arange(len(stream))
+    ngram: Ints = stream
     for _ in range(1, order):
-        goes_on = stream[position] != END
-        position = position[goes_on] + 1
-        distinct, ngram, times = group(ngram[goes_on] << bits | stream[position])
-        keys.append(distinct)
-        counts.append(times)
-    return tree_of(words, keys, bits, counts)
+        goes_on = stream[position] != END  # No n-gram crosses the end of a sentence.
+        context, position = ngram[goes_on], position[goes_on] + 1
+        pairs = count_pairs(context, stream[position])
+        yield Level(context=pairs.left, word=pairs.right, times=pairs.counts)
+        ngram = pairs.inverse
 
 
-def tree_of(words: Strings, keys: list[Ints], bits: int, counts: list[Ints]) -> Counts:
-    """From the sorted keys of each order: (index of the prefix in its order) << bits | word."""
-    sizes = [1, *lengths(keys)]
-    children = [np.bincount(k >> bits, minlength=n) for k, n in zip(keys, sizes, strict=False)]
+def tree_of(words: Strings, levels: list[Level]) -> Counts:
+    """From the n-grams of each order."""
+    sizes = [1, *(len(level.word) for level in levels)]
+    children = [
+        np.bincount(one.context, minlength=n) for one, n in zip(levels, sizes, strict=False)
+    ]
     tree = Tree(
-        np.concatenate([[0], *(k & (1 << bits) - 1 for k in keys)], dtype=np.int32),
+        np.concatenate([[0], *(level.word for level in levels)], dtype=np.int32),
         (1 + offsets(np.concatenate(children))).astype(np.int32),
-        np.concatenate([[0], *counts], dtype=np.uint32, casting="unsafe"),
+        np.concatenate([[0], *(one.times for one in levels)], dtype=np.uint32, casting="unsafe"),
     )
     return Counts(words, frozen(tree), offsets(np.array(sizes)).tolist())
 
@@ -74,17 +89,19 @@ def tree_of(words: Strings, keys: list[Ints], bits: int, counts: list[Ints]) -> 
 def tree_of_rows(words: list[str], rows: list[Int32s]) -> tuple[Counts, list[Ints]]:
     """The tree, with no counts, that has these n-grams and their prefixes; and the node of each.
     `rows[n - 1]` has a row of ids for each n-gram."""
-    size = FIRST_WORD + len(words)
-    bits = size.bit_length()
-    keys: list[Ints] = [np.arange(size)]
+    levels = [_unigrams(np.zeros(FIRST_WORD + len(words), np.uint32))]
     places: list[Ints] = [grams[:, 0].astype(np.int64) for grams in rows]  # within their order
     for n in range(1, len(rows)):
-        parts = [at << bits | grams[:, n] for at, grams in zip(places[n:], rows[n:], strict=True)]
-        distinct, inverse, _ = group(np.concatenate(parts))
-        keys.append(distinct)
-        places[n:] = np.split(inverse, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
-    counts = tree_of(strings_of(words), keys, bits, [np.zeros(len(k), np.uint32) for k in keys])
+        last_words = np.concatenate([grams[:, n] for grams in rows[n:]])
+        pairs = count_pairs(np.concatenate(places[n:]), last_words)
+        levels.append(Level(pairs.left, pairs.right, np.zeros(len(pairs.left), np.uint32)))
+        places[n:] = np.split(pairs.inverse, np.cumsum(lengths(rows[n:-1])))
+    counts = tree_of(strings_of(words), levels)
     return counts, [begin + at for begin, at in zip(counts.levels[1:], places, strict=False)]
+
+
+def _unigrams(times: Ints) -> Level:
+    return Level(np.zeros(len(times), np.int64), np.arange(len(times)), times)
 
 
 def merge(a: Counts, b: Counts) -> Counts:

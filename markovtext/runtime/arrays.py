@@ -53,6 +53,22 @@ def group(keys: Ints) -> Groups:
     )
 
 
+class Pairs(NamedTuple):
+    """Distinct pairs of numbers, sorted."""
+
+    left: Int64s
+    right: Int64s
+    counts: Int64s
+    inverse: Int64s  # which of them each pair of the input is
+
+
+def count_pairs(left: Ints, right: Ints) -> Pairs:
+    """What `Counter(zip(left, right))` holds. No number is negative."""
+    bits = int(right.max(initial=0)).bit_length()  # A pair is sorted as one number.
+    keys, inverse, counts = group(left.astype(np.int64, copy=False) << bits | right)
+    return Pairs(keys >> bits, keys & (1 << bits) - 1, counts, inverse)
+
+
 def table(rows: Ints, columns: Ints, height: int, width: int, times: Ints | None = None) -> Int64s:
     """How often each (row, column) occurs: once for each item, or as `times` has it."""
     counts = np.bincount(rows * width + columns, times, height * width)
@@ -106,7 +122,7 @@ def bisect_left(ordered: Int32s, begin: int, end: int, wanted: int) -> int:
     """For kernels: the first place in begin:end whose value is not below `wanted`, or else `end`.
 
     No value is negative, so a difference's sign bit can stand for a comparison. That leaves no
-    branch to mispredict, and halves the time of a search.
+    branch to mispredict, without which `table.walk` takes a fifth longer.
     """
     size = end - begin
     while size > 1:

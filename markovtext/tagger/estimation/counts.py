@@ -9,7 +9,7 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.errors import InputError
-from markovtext.runtime.arrays import Int32s, Int64s, Ints, group, offsets
+from markovtext.runtime.arrays import Int32s, Int64s, Ints, count_pairs, lengths, offsets
 from markovtext.tagger.atoms import Atoms, folded, sentences_as_atoms
 from markovtext.text.boundaries import masked
 from markovtext.text.characters import DIGIT, LETTER, SPACE, NormalisedText, pieces, text_of
@@ -67,12 +67,12 @@ def count(sentences: Iterable[TaggedSentence], simplify: bool = False) -> Counts
     numeric = digits[ends] > digits[starts]
     numerals = pieces(text.text.replace("\n", " "), starts[numeric], ends[numeric])
 
-    distinct, pair, _ = group(word.astype(np.int64) * len(names) + tag[visible])
+    *distinct, _, pair = count_pairs(word, tag[visible])
     opens = np.diff(np.cumsum(atoms.opens[:-1])[visible], prepend=0) > 0
     chain = np.append(np.insert(pair, np.flatnonzero(opens), EDGE), EDGE)
     older = np.where(chain[:-1] == EDGE, EDGE, np.roll(chain[:-1], 1))
     triples = np.stack([older, chain[:-1], chain[1:]], axis=1, dtype=np.int32)
-    pairs = np.stack(np.divmod(distinct, len(names)), axis=1, dtype=np.int32)
+    pairs = np.stack(distinct, axis=1, dtype=np.int32)
     return merged([Counts(words, names, pairs, triples, np.ones(len(triples), np.int32), numerals)])
 
 
@@ -83,34 +83,17 @@ def merged(parts: list[Counts]) -> Counts:
     )
     limits.within("the number of different tags", len(tags), limits.TAGS)
     word_index, tag_index = ({name: i for i, name in enumerate(names)} for names in (words, tags))
-    keys = [
-        np.array([word_index[word] for word in part.words])[part.pairs[:, 0]] * len(tags)
-        + np.array([tag_index[tag] for tag in part.tags])[part.pairs[:, 1]]
-        for part in parts
-    ]
-    distinct = group(np.concatenate(keys)).keys
-    size = len(distinct) + 1  # pairs count from 1 here, and EDGE is 0
-    rows = np.concatenate(
-        [
-            np.append(distinct.searchsorted(own) + 1, 0)[p.triples]
-            for p, own in zip(parts, keys, strict=True)
-        ]
-    )
-    contexts, context, _ = group(rows[:, 0] * size + rows[:, 1])
-    found, which, _ = group(context * size + rows[:, 2])
+    word = [np.array([word_index[one] for one in p.words])[p.pairs[:, 0]] for p in parts]
+    tag = [np.array([tag_index[one] for one in p.tags])[p.pairs[:, 1]] for p in parts]
+    pairs = count_pairs(np.concatenate(word), np.concatenate(tag))
+    numbers = np.split(pairs.inverse + 1, np.cumsum(lengths(word[:-1])))  # Here EDGE is 0.
+    rows = np.vstack([np.append(own, 0)[p.triples] for p, own in zip(parts, numbers, strict=True)])
+    contexts = count_pairs(rows[:, 0], rows[:, 1])
+    context, last, _, which = count_pairs(contexts.inverse, rows[:, 2])
+    triples = np.stack([contexts.left[context], contexts.right[context], last], 1, dtype=np.int32)
     times = np.bincount(which, np.concatenate([part.times for part in parts])).astype(np.int32)
-    triples = (
-        np.stack([*np.divmod(contexts[found // size], size), found % size], axis=1, dtype=np.int32)
-        - 1
-    )
-    return Counts(
-        words,
-        tags,
-        np.stack(np.divmod(distinct, len(tags)), axis=1, dtype=np.int32),
-        triples,
-        times,
-        numerals,
-    )
+    distinct = np.stack([pairs.left, pairs.right], 1, dtype=np.int32)
+    return Counts(words, tags, distinct, triples - 1, times, numerals)
 
 
 def _masked(text: NormalisedText, atoms: Atoms) -> NormalisedText:

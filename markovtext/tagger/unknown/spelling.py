@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, group
+from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, count_pairs
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import Characters, atoms_between, folded
 from markovtext.text.boundaries import finest_cuts
 from markovtext.text.characters import LETTER, normalise
@@ -51,7 +52,8 @@ def train_spelling(words: list[str], counts: Ints) -> SpellingModel:
     """From the corpus's distinct words and their counts."""
     text = normalise("\n".join(w for w, count in zip(words, counts, strict=True) if count == 1))
     atoms, characters = atoms_between(text, finest_cuts(text)), folded(text)
-    symbols = np.array([symbol_of(characters, start) for start in atoms.starts.tolist()], np.int64)
+    symbols = np.empty(len(atoms.starts), np.int64)
+    _symbols(atoms.starts, characters, symbols)
     first, last = atoms.opens[:-1], np.roll(atoms.opens[:-1], -1)
 
     def tally(which: Ints) -> Floats:
@@ -64,8 +66,7 @@ def train_spelling(words: list[str], counts: Ints) -> SpellingModel:
         for at in (first, ~first)
     )
     stops = (tally(symbols[last]) + 2 * (last.sum() + 1) / (len(last) + 2)) / (seen + 2)
-    keys, _, times = group(symbols[~last] * _CHARACTERS + symbols[~first])
-    before, after = np.divmod(keys, _CHARACTERS)
+    before, after, times, _ = count_pairs(symbols[~last], symbols[~first])
     spare = _SMOOTHING * tally(before) + 1e-9
     scale = (1 - stops) / (tally(symbols[~last]) + spare)
     pairs = (times + spare[before] * inside[after]) * scale[before]
@@ -78,4 +79,12 @@ def train_spelling(words: list[str], counts: Ints) -> SpellingModel:
     new = (np.count_nonzero(counts == 1) + 1) / (counts.sum() + 1)
     logs = [begins * new, stops, spare * scale, inside, pairs, actual / chain]
     begins, stops, backoff, inside, pairs, length = (np.log(x).astype(np.float32) for x in logs)
-    return SpellingModel(begins, stops, backoff, inside, *hash_table(keys, pairs), length)
+    return SpellingModel(
+        begins, stops, backoff, inside, *hash_table(before * _CHARACTERS + after, pairs), length
+    )
+
+
+@kernel(cost=0.5)
+def _symbols(starts: Int64s, text: Characters, out: Int64s) -> None:
+    for i in range(len(starts)):
+        out[i] = symbol_of(text, starts[i])
