@@ -43,6 +43,17 @@ def mapped(
         yield pending.popleft().result()
 
 
+def together(first: Callable[[], T], second: Callable[[], R], large: bool) -> tuple[T, R]:
+    """The results of two jobs, which are done at once if they are `large` enough for a thread."""
+    if not large:
+        return first(), second()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(second)
+        return first(), other.result()
+
+
 def batches(items: Iterable[S], size: int) -> Iterator[list[S]]:
     """Gather items into lists whose lengths add up to about `size`."""
     batch: list[S] = []

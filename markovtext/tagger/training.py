@@ -8,22 +8,26 @@ import numpy as np
 from markovtext.corpus.tagged import NO_TAG
 from markovtext.errors import InputError, ModelError, Progress
 from markovtext.runtime.arrays import lengths, offsets, table
+from markovtext.runtime.parallel import together
 from markovtext.runtime.store import Stored
 from markovtext.tagger.atoms import folded
 from markovtext.tagger.estimation import distributions, packing
 from markovtext.tagger.estimation.counts import Counts, TaggedSentence, count, merged
-from markovtext.tagger.lexicon import Knowledge, Listed, build_lexicon
+from markovtext.tagger.hmm import Hmm
+from markovtext.tagger.lexicon import Knowledge, Lexicon, Listed, build_lexicon
 from markovtext.tagger.parameters import Parameters, named_arrays
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown import distributional, names
-from markovtext.tagger.unknown.oov import forms_of, guesses, train_oov
+from markovtext.tagger.unknown.oov import OovModel, forms_of, guesses, train_oov
 from markovtext.tagger.unknown.priors import with_priors
-from markovtext.tagger.unknown.spelling import train_spelling
+from markovtext.tagger.unknown.spelling import SpellingModel, train_spelling
 from markovtext.text.characters import normalise, script_of
 from markovtext.text.hashing import number_words, strings_of
 
 if TYPE_CHECKING:
     from markovtext.ngram.model import BackoffModel
+
+_LARGE = 20_000  # triples of tagged words
 
 
 def train(
@@ -65,28 +69,41 @@ def train(
         )
     progress("learning the forms of words", 0.6)
     listed = Listed.beside(counts.words, script)
-    lexicon, evidence = build_lexicon(
-        counts, uses, tag_counts.argmax(axis=1).astype(np.int16), listed, learnt
-    )
-    lexicon = with_priors(lexicon, evidence, tuning)
-    bounds = offsets(sizes)
-    forms = forms_of(folded(text), bounds[:-1], bounds[1:], lexicon)
-    oov = train_oov(forms, tag_counts, tuning, (sizes == 2) & (lexicon.listing[: len(sizes)] > 0))
+    main_tag = tag_counts.argmax(axis=1).astype(np.int16)
+    lexicon, evidence = build_lexicon(counts, uses, main_tag, listed, learnt)
 
-    progress("smoothing", 0.8)
-    entries, steps = distributions.entries_of(
-        counts, tag_counts, guesses(oov, forms), forms.shapes, order, tuning
-    )
-    transitions = distributions.transitions(steps, order, tuning)
-    emissions = distributions.emissions(entries, steps, order, tuning)
-    parameters = Parameters(
-        packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes),
-        lexicon,
-        oov,
-        train_spelling(counts.words, uses),
-        names.train_names(counts, listed.of_part(names.PERSON), listed.of_part(names.TRANSCRIBED)),
-        number_words(strings_of(counts.numerals))[0],
-    )
+    def tagging() -> tuple[Hmm, OovModel, distributions.Steps]:
+        bounds = offsets(sizes)
+        forms = forms_of(folded(text), bounds[:-1], bounds[1:], lexicon)
+        ordinary = (sizes == 2) & (lexicon.listing[: len(sizes)] > 0)
+        oov = train_oov(forms, tag_counts, tuning, ordinary)
+        progress("smoothing", 0.8)
+        entries, steps = distributions.entries_of(
+            counts, tag_counts, guesses(oov, forms), forms.shapes, order, tuning
+        )
+        transitions, emissions = together(
+            lambda: distributions.transitions(steps, order, tuning),
+            lambda: distributions.emissions(entries, steps, order, tuning),
+            large,
+        )
+        return (
+            packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes),
+            oov,
+            steps,
+        )
+
+    def finding_words() -> tuple[Lexicon, SpellingModel, names.Names]:
+        people, foreign = map(listed.of_part, (names.PERSON, names.TRANSCRIBED))
+        return (
+            with_priors(lexicon, evidence, tuning),
+            train_spelling(counts.words, uses),
+            names.train_names(counts, people, foreign),
+        )
+
+    large = len(counts.times) > _LARGE
+    (hmm, oov, steps), (finished, spelling, people) = together(tagging, finding_words, large)
+    numerals = number_words(strings_of(counts.numerals))[0]
+    parameters = Parameters(hmm, finished, oov, spelling, people, numerals)
     meta = {
         "order": order,
         "tags": counts.tags,

@@ -22,7 +22,7 @@ from markovtext.runtime.arrays import (
     Int64s,
     Ints,
     as_probabilities,
-    group,
+    count_pairs,
     table,
 )
 from markovtext.tagger.estimation.counts import Counts
@@ -123,9 +123,9 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
     def at(level: Transitions, older: Ints, newer: Ints) -> Floats:
         return level.rows[level.contexts.searchsorted(older * size + newer)]
 
-    def counted(older: Ints, newer: Ints) -> tuple[Ints, Ints, Ints]:
+    def counted(older: Ints, newer: Ints) -> tuple[Ints, Ints, Floats]:
         """The contexts that were seen twice or more, and the counts of the tags after each."""
-        contexts, which, _ = group(older * size + newer)
+        older, newer, _, which = count_pairs(older, newer)
         kept = np.bincount(which, steps.times) >= max(2, int(steps.times.sum()) * width // _CELLS)
         counts = table(
             np.where(kept, np.cumsum(kept), 0)[which],
@@ -134,7 +134,7 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
             width,
             steps.times,
         )
-        return *np.divmod(contexts[kept], size), counts[1:]
+        return older[kept], newer[kept], counts[1:].astype(np.float32)
 
     def level(older: Ints, newer: Ints, rows: Floats, used: Bools | slice) -> Transitions:
         """Only some of a level's contexts get a row; the others are there to be backed off to."""
@@ -144,7 +144,9 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
 
     def both(one: Floats, other: Floats, shared: Floats) -> Floats:
         """Two vaguer contexts each shift the estimate that they share; this has both shifts."""
-        return as_probabilities(one * (other / shared) ** tuning.shift)
+        shifted: Floats = one * (other / shared) ** tuning.shift
+        shifted /= shifted.sum(axis=1, keepdims=True)
+        return shifted
 
     if order == 2:
         older_tag, newer_tag = state_tag[steps.older], state_tag[steps.newer]
@@ -183,7 +185,7 @@ def emissions(entries: Entries, steps: Steps, order: int, tuning: Tuning) -> Emi
     weight = entries.tag_given_word * np.bincount(entries.word, uses)[entries.word]
     spread = np.ones(len(uses))
     if order == 2:
-        contexts = np.bincount(group(entry * size + before).keys // size, minlength=len(uses))
+        contexts = np.bincount(count_pairs(entry, before).left, minlength=len(uses))
         spread = contexts.clip(min=1) / uses.clip(min=1)
     new_word_tags = as_probabilities(np.bincount(entries.tag, weight * spread, tags) + 1e-9)
     weight *= np.sqrt(spread)
@@ -192,9 +194,8 @@ def emissions(entries: Entries, steps: Steps, order: int, tuning: Tuning) -> Emi
 
     def after(contexts: Ints, seen: Bools, kappa: float) -> WordsAfter:
         seen = seen & (order == 2)
-        keys, which, _ = group(entry[seen] * size + contexts[seen])
+        own_entry, context, _, which = count_pairs(entry[seen], contexts[seen])
         counts = np.bincount(which, times[seen]) - tuning.discount
-        own_entry, context = np.divmod(keys, size)
         cell = context * tags + entries.tag[own_entry]
         spare = kappa * np.bincount(cell, minlength=size * tags) + 1e-9
         total = np.bincount(cell, counts, size * tags) + spare
@@ -215,11 +216,11 @@ def emissions(entries: Entries, steps: Steps, order: int, tuning: Tuning) -> Emi
     return Emissions(word_given_tag, by_shape, after_tag, after_state, new_word_tags)
 
 
-def _witten_bell(counts: Ints, prior: Floats, kappa: float) -> Floats:
-    types = np.count_nonzero(counts, axis=1, keepdims=True).clip(min=1)
-    mixed: Floats = (counts + kappa * types * prior) / (
-        counts.sum(axis=1, keepdims=True) + kappa * types
-    )
+def _witten_bell(counts: Ints | Floats, prior: Floats, kappa: float) -> Floats:
+    spare = np.float32(kappa) * np.count_nonzero(counts, axis=1, keepdims=True).clip(min=1)
+    mixed: Floats = np.multiply(spare, prior, dtype=np.float32)
+    mixed += counts
+    mixed /= (counts.sum(axis=1, keepdims=True) + spare).astype(np.float32)
     return mixed
 
 

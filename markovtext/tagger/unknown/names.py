@@ -4,18 +4,22 @@ After a surname, any one or two characters may be a given name, however else the
 foreign name is a run of the characters that transcribe sounds.
 """
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float32s, Float64s, Int64s
+from markovtext.runtime.arrays import Float32s, Float64s, Int64s, count_pairs
 from markovtext.tagger.estimation.counts import Counts
+from markovtext.text.characters import code_points
 from markovtext.viterbi import IMPOSSIBLE
 
 PERSON, TRANSCRIBED = "nr", "nrt"
 BEGINS, GOES_ON, ENDS = range(3)
 _FIRST, _CHARACTERS = 0x4E00, 0x5200
+_is_han = re.compile("[一-鿿]+").fullmatch
 SOUND = 25  # uses in foreign names that show a character to transcribe a sound
 _ENOUGH = 100  # names in the corpus
 _LISTED = 0.1  # the weight of a name of jieba's dictionary, beside one of the corpus
@@ -62,34 +66,32 @@ def train_names(counts: Counts, listed: list[str], transcribed: list[str]) -> Na
         return NO_NAMES
     tag, word = counts.tags.index(PERSON), counts.pairs[:, 0]
     is_person = np.append(counts.pairs[:, 1] == tag, False)
-    seen = np.unique(counts.triples[is_person[counts.triples[:, 1:]].all(axis=1), 1:], axis=0)
+    _, before, after = counts.triples.T
+    both = is_person[before] & is_person[after]
+    seen = np.stack(count_pairs(before[both], after[both])[:2], axis=1)
     whole = [(counts.words[a], counts.words[b]) for a, b in word[seen].tolist()]
-    whole = [
-        (a, b)
-        for a, b in whole
-        if len(a) == 1 and len(b) <= 2 and "一" <= min(a + b) <= max(a + b) <= "鿿"
-    ]
+    whole = [(a, b) for a, b in whole if len(a) == 1 and len(b) <= 2 and _is_han(a + b)]
     if len(whole) < _ENOUGH:
         return NO_NAMES
-    followed, uses, given = np.zeros(_CHARACTERS), np.ones(_CHARACTERS), np.zeros((3, _CHARACTERS))
+    uses = np.ones(_CHARACTERS)
     for one, times in zip(counts.words, np.bincount(word, counts.by_pair()).tolist(), strict=True):
-        if len(one) == 1 and "一" <= one <= "鿿":
+        if len(one) == 1 and _is_han(one):
             uses[ord(one) - _FIRST] += times
     surnames = {a for a, _ in whole}
     sounds = {c for c, n in Counter("".join(transcribed)).items() if n >= SOUND}
-    others = [
-        (w[0], w[1:])
-        for w in listed
-        if len(w) == 3
-        and w[0] in surnames
-        and "一" <= min(w) <= max(w) <= "鿿"
-        and not sounds.issuperset(w[1:])
-    ]
-    for names, weight in (whole, 1.0), (others, _LISTED):
-        for surname, name in names:
-            followed[ord(surname) - _FIRST] += weight == 1
-            for place, character in enumerate(name, len(name) - 1):
-                given[place, ord(character) - _FIRST] += weight
+    others = [w[1:] for w in listed if len(w) == 3 and w[0] in surnames and _is_han(w)]
+    others = [name for name in others if not sounds.issuperset(name)]
+    followed = _tally(surname for surname, _ in whole)
+    given = np.array(
+        [
+            _tally(name for _, name in whole if len(name) == 1),
+            *(
+                _tally(name[at] for _, name in whole if len(name) == 2)
+                + _LISTED * _tally(name[at] for name in others)
+                for at in range(2)
+            ),
+        ]
+    )
     alone = sum(len(name) == 1 for _, name in whole) / len(whole)
     anywhere = given.sum(axis=0) + 0.03
     given += 0.3 * given.sum(axis=1, keepdims=True) * anywhere / anywhere.sum() + 1e-9
@@ -102,15 +104,17 @@ def train_names(counts: Counts, listed: list[str], transcribed: list[str]) -> Na
 
 
 def _transcription(names: list[str]) -> Float64s:
-    counts: Float64s = np.zeros((3, _CHARACTERS))
-    for name in names:
-        if len(name) > 2 and "一" <= min(name) <= max(name) <= "鿿":
-            for place, character in zip(
-                [BEGINS, *[GOES_ON] * (len(name) - 2), ENDS], name, strict=True
-            ):
-                counts[place, ord(character) - _FIRST] += 1
+    names = [name for name in names if len(name) > 2 and _is_han(name)]
+    parts = slice(1), slice(1, -1), slice(-1, None)  # These are BEGINS, GOES_ON and ENDS.
+    counts: Float64s = np.array([_tally(name[part] for name in names) for part in parts])
     # One use is taken off each count, since a character seen once is mostly from a Chinese name.
     counts[:] = (counts + 0.1 * counts.sum(axis=0) - 1).clip(min=1e-3)
     counts[BEGINS] /= counts[BEGINS].sum()
     counts[GOES_ON:] /= counts[GOES_ON:].sum()
     return counts
+
+
+def _tally(pieces: Iterable[str]) -> Float64s:
+    """How often each of the common Han characters occurs."""
+    codes = code_points("".join(pieces)) - _FIRST
+    return np.bincount(codes, minlength=_CHARACTERS).astype(np.float64)
