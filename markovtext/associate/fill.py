@@ -53,7 +53,7 @@ def fill(
     limits.within("the number of blanks", len(parts) - 1, limits.BLANKS)
     style = Style(segmenter, text, segmenter.tokenizer.normalise(text))
     opening, *later = _given_words(segmenter, parts)
-    state = start = _state_after(model, model.opening, opening)
+    state = start = table.state_after_words(model.table, model.opening, opening)
     reach, states = model.settings.order - 1, np.array([state], np.int32)
     columns: list[list[int] | Int32s] = []  # the labels at each position
     blanks = []
@@ -64,7 +64,7 @@ def fill(
         words = _candidates(model, states, ids[:1], k, lowest_class)
         columns += [words, *([word] for word in ids)]
         states = (
-            np.array([_state_after(model, 0, ids)], np.int32)
+            np.array([table.state_after_words(model.table, 0, ids)], np.int32)
             if ids
             else _likely(model, states, words)
         )
@@ -115,10 +115,6 @@ def _given_words(segmenter: Segmenter, parts: list[str]) -> list[list[int]]:
             stream += [word, *gap] if opens else [word]
         result.append(stream)
     return result
-
-
-def _state_after(model: BackoffModel, state: int, ids: list[int]) -> int:
-    return int(table.walk(model.table, np.array(ids, np.int32), state)[1][-1]) if ids else state
 
 
 def _candidates(

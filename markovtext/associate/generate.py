@@ -127,11 +127,10 @@ class Generator:
                 )
                 kept = ids[:at]
                 refused.setdefault(tuple(kept), []).append(ids[at])
-                states = table.walk(model.table, np.array(kept, np.int32), state)[1]
                 rest = rules._replace(
                     max_words=max_words - at, has_prefix=rules.has_prefix or at > 0
                 )
-                after = int(states[-1]) if at else state
+                after = table.state_after_words(model.table, state, kept)
                 ids = kept + draw(after, rest, 1, random, refused[tuple(kept)])[0]
             raise InputError("all that the model generates from here is blocked")
 

@@ -1,8 +1,8 @@
 """The probability of whole texts."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +10,15 @@ import numpy as np
 from markovtext.associate.segmentation import Segmenter
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
-from markovtext.ngram.table import Table, advance
-from markovtext.ngram.vocabulary import END, FIRST_WORD, START, UNKNOWN, with_markers
-from markovtext.runtime.arrays import Bools, Float64s, Int32s, Int64s
+from markovtext.ngram.vocabulary import END, START, UNKNOWN, with_markers
+from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Int64s, lengths, log, offsets
 from markovtext.runtime.kernels import kernel
+from markovtext.runtime.parallel import batches, threaded
 from markovtext.text.boundaries import passages
-from markovtext.text.characters import LINE_ENDS
-from markovtext.text.hashing import Strings, Trie, number_of
 from markovtext.text.tokenizer import Cut
 
-BATCH = 1 << 17  # characters
-_BETWEEN = -1  # in place of a state: no sentence is open
+BATCH = 1 << 14  # characters
+_TINY = 1e-60
 
 
 class Score(NamedTuple):
@@ -53,33 +51,37 @@ def perplexity(log10: float, tokens: int) -> float:
     return 10**exponent if exponent < 300 else math.inf
 
 
-def read(model: BackoffModel, cut: Cut) -> tuple[Int32s, Float64s, Int32s]:
-    """The text's ids with their markers; the probability of each (1 for <s>); the state after."""
-    stream = with_markers(model.vocabulary.ids(cut.spans), cut.opens)
-    stream = stream if model.has_markers else stream[stream != END]
+def read(model: BackoffModel, cut: Cut) -> tuple[Int32s, Float64s, Int8s]:
+    """The text's ids with their markers, and then what `table.walk` says of each."""
+    stream = _stream(model, model.vocabulary.ids(cut.spans), cut.opens)
     return stream, *table.walk(model.table, stream)
 
 
 def trace(segmenter: Segmenter, text: str) -> Iterator[WordScore]:
     """Each word and sentence end of a text."""
-    model, vocabulary, cut = segmenter.model, segmenter.model.vocabulary, segmenter.cut(text)
-    stream, chances, states = read(model, cut)
+    vocabulary, cut = segmenter.model.vocabulary, segmenter.cut(text)
+    stream, chances, orders = (column.tolist() for column in read(segmenter.model, cut))
     words = iter(cut.words())
-    for word, chance, state in zip(stream[1:].tolist(), chances[1:].tolist(), states, strict=False):
+    for i, word in enumerate(stream):
         if word != START:
-            context = table.back_off(model.table, int(state), word)[1]
-            order = int(np.searchsorted(model.levels, context, "right")) - 1
-            before = model.rows(np.array([context]), order)[0].tolist() if order else []
-            names = [vocabulary.shown(vocabulary[one]) for one in before]
+            context = [vocabulary.shown(vocabulary[one]) for one in stream[i + 1 - orders[i] : i]]
             shown = vocabulary.shown(vocabulary[END] if word == END else next(words))
-            yield WordScore(shown, chance, names, word != UNKNOWN)
+            yield WordScore(shown, chances[i], context, word != UNKNOWN)
+
+
+def score_batches(segmenter: Segmenter, texts: Iterable[str]) -> Iterator[Float64s]:
+    """`score_batch` in threads. Text that is cut already is less work, so it has larger ones."""
+    size = BATCH if segmenter.tokenizer.folds else 4 * BATCH
+    return threaded(partial(score_batch, segmenter), batches(texts, size))
 
 
 def score_batch(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
     """(texts, 4) log10 probability, tokens, unknown words, and 1 for a text that is blank or all
     addresses. Only `space` gives that a probability: for KenLM, an empty line is a sentence."""
     totals, tokenizer = _totals(segmenter, texts), segmenter.tokenizer
-    for at in (totals[:, 1] - 2 * totals[:, 2] <= 1).nonzero()[0].tolist():  # hardly a known word
+    # Such a text has no known word.
+    may_be_wordless = totals[:, 1] - 2 * totals[:, 2] * tokenizer.folds <= 1
+    for at in may_be_wordless.nonzero()[0].tolist():
         if not tokenizer.anonymous(texts[at]).text.strip():
             totals[at, 3] = 1
             if tokenizer.folds or not totals[at, 1]:
@@ -88,82 +90,64 @@ def score_batch(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
 
 
 def _totals(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
-    if len(texts[-1]) > 2 * BATCH:  # only the last of a batch can be so long
-        total, state = np.zeros((1, 4)), _BETWEEN
-        *parts, last = passages(texts[-1], BATCH)
-        for part in parts:
-            state = _add(segmenter, [part], total, state, closes=False)
-        _add(segmenter, [last], total, state, closes=True)
-        return np.concatenate([_totals(segmenter, texts[:-1]), total]) if texts[1:] else total
-    totals = np.zeros((len(texts), 4))
-    _add(segmenter, texts, totals, _BETWEEN, True)
+    model = segmenter.model
+    if len(texts[-1]) <= 2 * BATCH:
+        ids, opens, sizes = _words_of_lines(segmenter, texts)
+    elif len(texts) > 1:  # Only the last of a batch can be so long.
+        return np.vstack([_totals(segmenter, texts[:-1]), _totals(segmenter, texts[-1:])])
+    else:
+        ids, opens = _words_of_passages(segmenter, texts[0])
+        sizes = np.array([len(ids)])
+    stream, totals = _stream(model, ids, opens), np.zeros((len(texts), 4))
+    _add_up(stream, table.walk(model.table, stream)[0], sizes, totals)
+    if model.has_markers and not sizes.all():
+        empty = table.walk(model.table, np.array([START, END], np.int32))[0]
+        totals[sizes == 0, :2] = log(empty[1:]).item() / math.log(10), 1
     return totals
 
 
-def _add(
-    segmenter: Segmenter, texts: Sequence[str], totals: Float64s, state: int, closes: bool
-) -> int:
-    model, joined = segmenter.model, "\n".join(texts)
-    cut = segmenter.cut(joined)
-    ends = np.array(list(accumulate([len(text) + 1 for text in texts])))
-    if len(cut.normalised.text) != len(joined):  # characters were dropped, but never a line end
-        lines = [1 + sum(map(text.count, LINE_ENDS)) for text in texts]
-        breaks = np.flatnonzero(np.append(cut.normalised.codes, 10) == 10)
-        ends = breaks[(np.cumsum(lines) - 1).clip(max=len(breaks) - 1)] + 1
-    if state != _BETWEEN and len(cut.spans.starts):
-        cut.opens[0] = "\n" in cut.normalised.text[: cut.spans.starts[0]]
-    ids = np.empty(len(cut.opens), np.int32)
-    return _score(
-        ids,
-        cut.spans,
-        cut.opens,
-        ends,
-        model.vocabulary.trie,
-        model.table,
-        model.has_markers,
-        state,
-        closes,
-        totals,
-    )
+def _words_of_lines(segmenter: Segmenter, texts: Sequence[str]) -> tuple[Int32s, Bools, Int64s]:
+    """The ids of all the words, which of them open a sentence, and how many each text has."""
+    cut = segmenter.cut("\n".join(texts))
+    ids = segmenter.model.vocabulary.ids(cut.spans)
+    if len(texts) == 1:
+        return ids, cut.opens, np.array([len(ids)])
+    starts = cut.normalised.original(cut.spans.starts)
+    return ids, cut.opens, np.diff(starts.searchsorted(offsets(lengths(texts) + 1)))
 
 
-@kernel(cost=9.0)
-def _score(
-    ids: Int32s,
-    words: Strings,
-    opens: Bools,
-    ends: Int64s,
-    trie: Trie,
-    table: Table,
-    has_markers: bool,
-    state: int,
-    closes: bool,
-    totals: Float64s,
-) -> int:
-    """Add to the totals of the texts that end at `ends`, and return the state after the last."""
-    for i in range(len(words.starts)):
-        number = number_of(trie, words.codes, words.starts[i], words.ends[i])
-        ids[i] = number + FIRST_WORD if number >= 0 else UNKNOWN
-    i, opening = 0, advance(table, 0, START)[1]
-    for text in range(len(ends)):
-        while True:
-            inside = i < len(words.starts) and words.starts[i] < ends[text]
-            over = opens[i] if inside else closes or (opens[i] and i > 0)
-            empty = closes and not inside and not totals[text, 1]
-            if over and (state != _BETWEEN or empty):
-                if has_markers:
-                    _add_word(table, opening if empty else state, END, totals, text)
-                state = _BETWEEN
-            if not inside:
-                break
-            state = _add_word(table, opening if state == _BETWEEN else state, ids[i], totals, text)
-            i += 1
-    return state
+def _words_of_passages(segmenter: Segmenter, text: str) -> tuple[Int32s, Bools]:
+    """The same for one long text, whose sentences may go on from one passage into the next."""
+    ids, opens, is_open = [], [], True
+    for cut in threaded(segmenter.cut, passages(text, BATCH)):
+        first_word = cut.spans.starts[0] if len(cut.spans.starts) else None
+        cut.opens[0] = is_open or "\n" in cut.normalised.text[:first_word]
+        is_open = cut.opens[-1]
+        ids.append(segmenter.model.vocabulary.ids(cut.spans))
+        opens.append(cut.opens[:-1].copy())
+    return np.concatenate(ids), np.concatenate(opens)
 
 
-def _add_word(table: Table, state: int, word: int, totals: Float64s, text: int) -> int:
-    probability, state = advance(table, state, word)
-    totals[text, 0] += math.log10(probability) if probability > 0 else -math.inf
-    totals[text, 1] += 1
-    totals[text, 2] += word == UNKNOWN
-    return state
+def _stream(model: BackoffModel, ids: Int32s, opens: Bools) -> Int32s:
+    stream = with_markers(ids, opens)
+    return stream if model.has_markers else stream[stream != END]
+
+
+@kernel(cost=1.0)
+def _add_up(stream: Int32s, chances: Float64s, sizes: Int64s, totals: Float64s) -> None:
+    """The first three columns of `score_batch`, for texts of so many words."""
+    at = 0
+    for text in range(len(sizes)):
+        words, product, log10, tokens, unknown = sizes[text], 1.0, 0.0, 0, 0
+        while words or (at < len(stream) and stream[at] == END):
+            word = stream[at]
+            if product < _TINY:  # A logarithm for each word would take a tenth of all the time.
+                log10, product = log10 + _log10(product), 1.0
+            product, at = product * chances[at], at + 1
+            tokens, unknown = tokens + (word != START), unknown + (word == UNKNOWN)
+            words -= (word != START) & (word != END)
+        totals[text, 0], totals[text, 1], totals[text, 2] = log10 + _log10(product), tokens, unknown
+
+
+def _log10(probability: float) -> float:
+    return math.log10(probability) if probability > 0 else -math.inf

@@ -6,6 +6,7 @@
 A state is the node of the longest context that the table has for the words so far.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,10 @@ from markovtext.runtime.arrays import (
     frozen,
     insert_ranked,
 )
-from markovtext.runtime.kernels import kernel
+from markovtext.runtime.kernels import kernel, prefetch
 
 BLOCK = 32
+_AHEAD = 8  # words
 
 
 class Table(NamedTuple):
@@ -61,11 +63,17 @@ def parents(first: Int32s, nodes: Ints) -> Int32s:
     return (first.searchsorted(nodes.astype(np.int32), "right") - 1).astype(np.int32)
 
 
-def walk(table: Table, words: Int32s, state: int = 0) -> tuple[Float64s, Int32s]:
-    """Read words one after another: the probability of each, and the state after each."""
-    probabilities, states = np.empty(len(words)), np.empty(len(words), np.int32)
-    _walk(words, table, state, probabilities, states)
-    return probabilities, states
+def walk(table: Table, words: Int32s) -> tuple[Float64s, Int8s]:
+    """P(word | the words before it) for each, and the order of the n-gram that gave it. Each <s>
+    is given, not predicted, and forgets what was."""
+    probabilities, orders = np.empty(len(words)), np.empty(len(words), np.int8)
+    _walk(words, table, probabilities, orders, np.empty(len(words), np.int32))
+    return probabilities, orders
+
+
+def state_after_words(table: Table, state: int, words: Sequence[int]) -> int:
+    """The state once some words have been read."""
+    return _read(np.array(words, np.int32), table, state)
 
 
 def step(table: Table, states: Int32s, words: Int32s) -> tuple[Float64s, Int32s]:
@@ -192,11 +200,46 @@ def rank(words: Int64s, best: Float64s, table: Table, state: int, wanted: Wanted
     return found
 
 
-@kernel(cost=6.0)
-def _walk(words: Int32s, table: Table, state: int, probabilities: Float64s, states: Int32s) -> None:
+@kernel(cost=6.0, variant=lambda _, table, *__: table.probability.itemsize)
+def _walk(
+    words: Int32s, table: Table, probabilities: Float64s, orders: Int8s, nodes: Int32s
+) -> None:
+    """The back-off equation, an order at a time. No search then waits for the one before it, and
+    that takes a third less time than `advance` for each word.
+
+    nodes[i] is the n-gram of the order in hand that ends at word i, or -1.
+    """
     for i in range(len(words)):
-        probabilities[i], state = advance(table, state, words[i])
-        states[i] = state
+        nodes[i], orders[i] = 1 + words[i], 1
+        probabilities[i] = 1.0 if words[i] == START else table.probability[nodes[i]]
+    order, first_node = 1, 1
+    while first_node < len(table.suffix) and len(words):
+        order, first_node = order + 1, table.first[first_node]
+        for i in range(len(words) - 1, 0, -1):
+            _prefetch_successors(table, nodes, i)
+            context, nodes[i] = nodes[i - 1], -1
+            if context >= 0 and words[i] != START:
+                nodes[i] = node = child(table.word, table.first, context, words[i])
+                if node >= 0:
+                    probabilities[i], orders[i] = table.probability[node], order
+                else:
+                    probabilities[i] *= table.backoff[context]
+        nodes[0] = -1
+
+
+def _prefetch_successors(table: Table, contexts: Int32s, i: int) -> None:
+    if i >= 2 * _AHEAD:
+        prefetch(table.first, contexts[i - 2 * _AHEAD])
+        prefetch(table.backoff, contexts[i - 2 * _AHEAD])
+        near = max(contexts[i - _AHEAD], 0)
+        prefetch(table.word, table.first[near] + table.first[near + 1] >> 1)
+
+
+@kernel(cost=6.0)
+def _read(words: Int32s, table: Table, state: int) -> int:
+    for word in words:
+        state = advance(table, state, word)[1]
+    return state
 
 
 @kernel(cost=6.0)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from markovtext.runtime.arrays import Bools, Int8s, Int32s, frozen, lengths
+from markovtext.runtime.kernels import kernel
 from markovtext.text import characters
 from markovtext.text.hashing import Strings, Trie, look_up, number_words, strings_of
 from markovtext.text.spacing import CHINESE_PUNCTUATION
@@ -45,9 +46,10 @@ class Vocabulary:
         (self.classes,) = frozen([classes])
         self._shown = CHINESE_PUNCTUATION if widen else {}
         codes = characters.code_points(lines)
-        self._ends = np.append(np.flatnonzero(codes == 10), len(codes))
-        self._starts = np.append(0, self._ends[:-1] + 1)
-        words = frozen(Strings(self._starts[FIRST_WORD:], self._ends[FIRST_WORD:], codes))
+        ends = np.append(np.flatnonzero(codes == 10), len(codes))
+        starts = np.append(0, ends[:-1] + 1)
+        self._starts, self._ends = starts.data, ends.data  # These are quicker to index than arrays.
+        words = frozen(Strings(starts[FIRST_WORD:], ends[FIRST_WORD:], codes))
         self.lexicon = Lexicon(words, self.trie, self.classes[FIRST_WORD:], FIRST_WORD)
 
     @classmethod
@@ -61,7 +63,7 @@ class Vocabulary:
         return len(self.classes)
 
     def __getitem__(self, word: int) -> str:
-        return self.lines[self._starts.item(word) : self._ends.item(word)]
+        return self.lines[self._starts[word] : self._ends[word]]
 
     @cached_property
     def words(self) -> list[str]:
@@ -75,8 +77,7 @@ class Vocabulary:
 
     def ids(self, words: Strings) -> Int32s:
         """`id_of` each."""
-        numbers = look_up(self.trie, words)
-        return np.where(numbers < 0, UNKNOWN, numbers + FIRST_WORD)
+        return look_up(self.trie, words, FIRST_WORD, UNKNOWN)
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
@@ -99,11 +100,18 @@ def word_classes(words: list[str]) -> Int8s:
 
 
 def with_markers(ids: Int32s, opens: Bools) -> Int32s:
-    """The ids with <s> before each sentence and </s> after it."""
-    firsts = np.flatnonzero(opens[: len(ids)])
-    stream = np.full(len(ids) + 2 * len(firsts), END, np.int32)
-    starts = firsts + 2 * np.arange(len(firsts))
-    is_word = np.ones(len(stream), np.bool_)
-    is_word[starts] = is_word[starts - 1] = False
-    stream[is_word], stream[starts] = ids, START
+    """The ids with <s> before each sentence and </s> after it. The first id opens one."""
+    stream = np.empty(len(ids) + 2 * np.count_nonzero(opens[: len(ids)]), np.int32)
+    _add_markers(ids, opens, stream)
     return stream
+
+
+@kernel(cost=0.4)
+def _add_markers(ids: Int32s, opens: Bools, stream: Int32s) -> None:
+    at = 0
+    for i in range(len(ids)):
+        if opens[i]:
+            stream[at], at = START, at + 1
+        stream[at], at = ids[i], at + 1
+        if i + 1 == len(ids) or opens[i + 1]:
+            stream[at], at = END, at + 1

@@ -61,10 +61,10 @@ def number_words(words: Strings) -> tuple[Trie, Ints, Ints]:
     return trie, numbers, firsts[:distinct]
 
 
-def look_up(trie: Trie, words: Strings) -> Int32s:
-    """The number of each word, or -1."""
+def look_up(trie: Trie, words: Strings, base: int = 0, missing: int = -1) -> Int32s:
+    """`base` plus the number of each word, or else `missing`."""
     numbers = np.empty(len(words.starts), np.int32)
-    _look_up(numbers, words, trie)
+    _look_up(numbers, words, trie, base, missing)
     return numbers
 
 
@@ -135,9 +135,10 @@ def _insert_words(numbers: Ints, words: Strings, trie: Trie, firsts: Ints) -> in
 
 
 @kernel(cost=2.0)
-def _look_up(numbers: Ints, words: Strings, trie: Trie) -> None:
+def _look_up(numbers: Ints, words: Strings, trie: Trie, base: int, missing: int) -> None:
     for word in range(len(numbers)):
-        numbers[word] = number_of(trie, words.codes, words.starts[word], words.ends[word])
+        number = number_of(trie, words.codes, words.starts[word], words.ends[word])
+        numbers[word] = base + number if number >= 0 else missing
 
 
 @kernel(cost=1.0)

@@ -1,7 +1,6 @@
 """The methods of `NgramModel` that give figures: scores, counts and evaluation."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -14,7 +13,6 @@ from markovtext.models.ngram.core import Core
 from markovtext.ngram import listing, table
 from markovtext.ngram.vocabulary import END, START
 from markovtext.output.display import Rows
-from markovtext.runtime.parallel import batches, threaded
 from markovtext.text import checks
 from markovtext.text.tokenizer import Text
 
@@ -48,8 +46,7 @@ class Measuring(Core):
         return [log10 for totals in self._scored(texts) for log10 in totals[:, 0].tolist()]
 
     def _scored(self, texts: Iterable[str]) -> Iterator[Any]:
-        work = partial(scoring.score_batch, self._segmenter)
-        return threaded(work, batches(checks.each(checks.text, texts), scoring.BATCH))
+        return scoring.score_batches(self._segmenter, checks.each(checks.text, texts))
 
     def probability(self, word: str, context: str | Sequence[str] = ()) -> float:
         """P(word | context). The context is the words before it, as a list or as text; it is the
