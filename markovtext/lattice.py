@@ -203,8 +203,16 @@ class _Built(NamedTuple):
 
     @classmethod
     def empty(cls, room: int, size: int) -> "_Built":
-        kinds = ("i4", "f8", "i4", "i4", "i8", "i8", "f8")
-        return cls._make([*(np.empty(room, kind) for kind in kinds), np.empty(size + 2, "i4")])
+        return cls(
+            np.empty(room, np.int32),
+            np.empty(room),
+            np.empty(room, np.int32),
+            np.empty(room, np.int32),
+            np.empty(room, np.int64),
+            np.empty(room, np.int64),
+            np.empty(room),
+            np.empty(size + 2, np.int32),
+        )
 
 
 # At the position in hand, a *way* is an arc that may yet be dropped, and a *target* such a node.

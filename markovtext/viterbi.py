@@ -12,7 +12,7 @@ import numpy as np
 
 from markovtext.errors import NoPathError
 from markovtext.runtime.arrays import Float64s, Floats, Int32s, Int64s, Ints, offsets
-from markovtext.runtime.kernels import kernel, prefetch
+from markovtext.runtime.kernels import invariant, kernel, prefetch
 
 IMPOSSIBLE = -math.inf
 _AHEAD = 8  # steps
@@ -310,7 +310,7 @@ def _note_detour(detours: _Detours, known: int, score: float, earlier: int, arc:
     return known
 
 
-@kernel(cost=lambda graph, _: 0.7 * len(graph.source))
+@kernel(cost=lambda graph, _: 0.7 * len(graph.source), variant=invariant)
 def _forward(graph: Graph, forward: Floats) -> None:
     """α(node) = Σ α(source) · weight, with the largest term taken out so that none underflows."""
     first, source, weight = graph

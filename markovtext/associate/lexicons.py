@@ -28,18 +28,17 @@ class Stack:
     """The model's vocabulary, with the layers on top of it in order."""
 
     def __init__(self, vocabulary: Vocabulary, *layers: Layer) -> None:
-        self._vocabulary, self._layers = vocabulary, layers
+        self._vocabulary, self._layers, self._known = vocabulary, layers, len(vocabulary)
         self.lexicons: Lexicons = (vocabulary.lexicon,)
+        self.size = self._known
         for layer in layers:
-            self.lexicons += (layer.lexicon._replace(base=len(self)),)
-
-    def __len__(self) -> int:
-        return self.lexicons[-1].base + len(self.lexicons[-1].classes)
+            self.lexicons += (layer.lexicon._replace(base=self.size),)
+            self.size += len(layer.words)
 
     def __getitem__(self, word: int) -> str:
-        level = level_of(self.lexicons, word)
-        if level == 0:
+        if word < self._known:
             return self._vocabulary[word]
+        level = level_of(self.lexicons, word)
         return self._layers[level - 1].words[word - self.lexicons[level].base]
 
 

@@ -77,27 +77,28 @@ class Prompt:
         self.text, codes = cut.normalised.text[begin:end], cut.normalised.codes[begin:end]
         lexicons = history.stack.lexicons
         spans = segmenter.spans(cut, first, stop, end, lexicons) if first < stop else _NO_SPANS
-        if complete and segmenter.tokenizer.name.startswith("jieba"):
-            self._doubt_last_guess(spans)
+        if complete and first < stop and segmenter.tokenizer.name.startswith("jieba"):
+            self._doubt_last_guess(spans, cut.spans.starts.item(stop - 1) - begin)
         found = cache_model.build(spans, end - begin, self.scorer, state, _BEAM)
         forward = viterbi.forward_scores(found.graph)
         room = len(forward)
-        typed, states, words = np.empty((3, room), np.int64)
-        ranges = np.empty((room, len(lexicons), 2), np.int64)
-        out = Hypotheses(np.empty(room), typed, states, words, ranges)
+        typed, states, words = np.empty(room, int), np.empty(room, int), np.empty(room, int)
+        weight, ranges = np.empty(room), np.empty((room, len(lexicons), 2), int)
+        out = Hypotheses(weight, typed, states, words, ranges)
         size = _gather(
             forward, found.graph, found.nodes, codes, lexicons, self.scorer, bool(complete), out
         )
-        self.hypotheses = Hypotheses._make([column[:size] for column in out])
+        self.hypotheses = Hypotheses(
+            weight[:size], typed[:size], states[:size], words[:size], ranges[:size]
+        )
 
-    def _doubt_last_guess(self, spans: Spans) -> None:
+    def _doubt_last_guess(self, spans: Spans, start: int) -> None:
         """jieba's HMM makes a word of any characters that its dictionary leaves over. At the end of
         a text those are often a word and the start of the next: 再升 for 再 升级."""
-        for at in np.flatnonzero(spans.label == UNKNOWN).tolist():
-            word = self.text[spans.start[at] :]
-            is_guess = spans.end[at] == len(self.text) and len(word) > 1 and not word.isascii()
-            if is_guess and not engine(self.segmenter.tokenizer.name).knows(word):
-                spans.prior[at] += _GUESSED
+        word = self.text[start:]
+        is_chinese = len(word) > 1 and not word.isascii()
+        if is_chinese and not engine(self.segmenter.tokenizer.name).knows(word):
+            spans.prior[(spans.label == UNKNOWN) & (spans.start == start)] += _GUESSED
 
     @classmethod
     def of(

@@ -72,16 +72,15 @@ def candidates(
     classes = model.vocabulary.classes
     search = _Search(prompt.hypotheses, stack.lexicons, scorer, classes, lowest_class, after_latin)
     size, cached = len(prompt.hypotheses.weight), len(scorer.cache.words)
-    k = min(k, 4 * len(stack))
+    k = min(k, 4 * stack.size)
     few, negligible = k + 3, 2e-3 / k
-    rows, best, scores = np.empty((k, 5), np.int64), np.empty(k, np.int64), np.empty(k)
+    columns, best, scores = np.empty((5, k), np.int64), np.empty(k, np.int64), np.empty(k)
     while True:
         own = np.empty(few, np.int64), np.empty(few)
         seen = np.zeros(4 * size * (few * len(stack.lexicons) + cached) + 16, np.int64)
         work = _Work(np.empty(size), np.empty(size), *own, seen, best, scores)
-        if (found := _search(search, negligible, model.frequency, work, rows)) != _UNSURE:
-            pairs = zip(rows[:found].tolist(), scores.tolist(), strict=False)
-            return [Candidate._make([*row, score]) for row, score in pairs]
+        if (found := _search(search, negligible, model.frequency, work, columns)) != _UNSURE:
+            return list(map(Candidate, *columns[:, :found].tolist(), scores[:found].tolist()))
         few, negligible = 3 * few, negligible / 1000 if negligible > 1e-9 else 0.0
 
 
@@ -239,7 +238,7 @@ def _twin(search: _Search, h: int, word: int, other: int, level: int) -> int:
 
 
 def _describe(
-    search: _Search, frequency: Uint32s, h: int, word: int, out: Int64s, row: int
+    search: _Search, frequency: Uint32s, h: int, word: int, out: Int64s, i: int
 ) -> None:
     """The fields of a `Candidate`. What is typed of a word counts as one word that matched."""
     typed, context = search.hypotheses.typed[h], context_of(search.hypotheses.state[h])
@@ -251,5 +250,5 @@ def _describe(
             matched, first_of_order = matched + 1, table.first[first_of_order]
         matched = min(matched, search.hypotheses.words_before[h]) + (typed > 0)
         count = frequency[node] if matched else 0
-    out[row, 0], out[row, 1], out[row, 2] = word, typed, context
-    out[row, 3], out[row, 4] = matched, count
+    out[0, i], out[1, i], out[2, i] = word, typed, context
+    out[3, i], out[4, i] = matched, count

@@ -14,6 +14,7 @@ class Style:
         self, segmenter: Segmenter, text: str, seen: NormalisedText, traditional: bool = False
     ) -> None:
         self.text, self._segmenter, self._seen = text, segmenter, seen
+        self._shown = segmenter.model.vocabulary.shown
         self.spaced = segmenter.tokenizer.name != "char"
         self.traditional = traditional or bool(
             seen.present & TRADITIONAL
@@ -25,7 +26,7 @@ class Style:
 
     def word(self, word: str) -> str:
         """One word, as it is shown."""
-        shown = self._segmenter.model.vocabulary.shown(word)
+        shown = self._shown(word)
         if not self.traditional:
             return shown
         # Conversion does not come back to every name: 張三豐 → 张三丰 → 張三丰.

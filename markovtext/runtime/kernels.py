@@ -66,33 +66,30 @@ class Kernel(Generic[P, R]):
                 budget.microseconds -= (time.perf_counter() - began) * 1e6
                 return result
             budget.microseconds = 0
-        if self._variant:
-            return self._entry_point(self._variant(*args), args)(*args)
-        result = self._despite_cache(lambda compiled: compiled(*args))
+        try:
+            result = self._entry_point(args)(*args)
+        except (EOFError, pickle.UnpicklingError):  # A cache file was cut short.
+            self._compiled.recompile()
+            result = self._entry_point(args)(*args)
+        except OSError:  # The cache cannot be written after all, as on a full disk.
+            self._compiled = _compile(self.function, cache=False)
+            result = self._entry_point(args)(*args)
         return result
 
     def calling(self, variant: Variant, **functions: Callable[..., Any]) -> "Kernel[P, R]":
         """This kernel, with other functions in place of those of these names."""
         return Kernel(_rebound(self.function, functions), self._cost, variant)
 
-    def _entry_point(self, variant: Hashable, args: tuple[Any, ...]) -> Callable[..., R]:
-        """The machine code for these arguments. Numba finds it from the type of every array in
-        every named tuple, and doing that on each call would make `suggest` take 60% longer."""
-        if variant not in self._entry_points:
+    def _entry_point(self, args: tuple[Any, ...]) -> Any:
+        """What runs these arguments. Numba finds the machine code from the type of every array in
+        every named tuple, which would be a third of the time of a `suggest`."""
+        if not self._variant:
+            return self._compiled
+        if (variant := self._variant(*args)) not in self._entry_points:
             from numba import typeof
 
-            signature = tuple(map(typeof, args))
-            self._entry_points[variant] = self._despite_cache(lambda f: f.compile(signature))
+            self._entry_points[variant] = self._compiled.compile(tuple(map(typeof, args)))
         return self._entry_points[variant]
-
-    def _despite_cache(self, use: Callable[[Any], Any]) -> Any:
-        try:
-            return use(self._compiled)
-        except (EOFError, pickle.UnpicklingError):  # A cache file was cut short.
-            self._compiled.recompile()
-        except OSError:  # The cache cannot be written after all, as on a full disk.
-            self._compiled = _compile(self.function, cache=False)
-        return use(self._compiled)
 
     @cached_property
     def _compiled(self) -> Any:

@@ -86,8 +86,10 @@ class Tokens(Sequence[T]):
         return int(self._columns.shape[1])
 
     def __iter__(self) -> Iterator[T]:
+        text, (starts, ends, tags) = self.text, self._columns.tolist()
+        words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         kind: Any = Token
-        columns: list[Any] = [self.words, self.tags, self.starts, self.ends]
+        columns: list[Any] = [words, map(self._tag_names.__getitem__, tags), starts, ends]
         if self._confidences is not None:
             kind, columns = ScoredToken, [*columns, self.confidences]
         # This is twice as fast as calling the class.

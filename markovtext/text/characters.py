@@ -1,5 +1,6 @@
 """Text as arrays: a code point and a kind for each character, with width and script folded."""
 
+import codecs
 import unicodedata
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -55,12 +56,12 @@ class NormalisedText(NamedTuple):
 
 def code_points(text: str) -> Int32s:
     """The text as a read-only int32 array."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], np.int32)
 
 
 def text_of(codes: Ints) -> str:
     """The inverse of `code_points`."""
-    return str(codes.data, "utf-32-le", "surrogatepass")
+    return codecs.utf_32_le_decode(codes.data, "surrogatepass", True)[0]
 
 
 def pieces(text: str, starts: Ints, ends: Ints) -> list[str]:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Int8s, Int64s
+from markovtext.runtime.arrays import Int8s, Int32s
 from markovtext.runtime.files import installed
+from markovtext.runtime.kernels import kernel
 from markovtext.text.boundaries import WORD
 from markovtext.text.characters import code_points
 
@@ -38,15 +39,18 @@ class Engine(NamedTuple):
         cuts[0], start = WORD, 0
         while start < len(text):
             end = text.find("\n", start + _PART) + 1 or len(text)
-            cuts[start:][_ends_of(self.cut(text[start:end]))] = WORD
+            _mark_ends(code_points("\0".join(self.cut(text[start:end]))), start, cuts)
             start = end
         return cuts
 
 
-def _ends_of(words: list[str]) -> Int64s:
-    """Where each word ends. Normalised text has no NUL, and finding those is quicker than `len`."""
-    marks: Int64s = (code_points("\0".join(words) + "\0") == 0).nonzero()[0]
-    return marks - np.arange(len(marks))
+@kernel(cost=0.3)
+def _mark_ends(codes: Int32s, start: int, cuts: Int8s) -> None:
+    """`codes` has a NUL after each word but the last. Normalised text has none of its own."""
+    for code in codes:
+        cuts[start] |= WORD * (code == 0)
+        start += code != 0
+    cuts[start] = WORD
 
 
 @cache

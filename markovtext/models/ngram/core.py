@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from markovtext.spelling.lexicon import Pronunciations
     from markovtext.spelling.pinyin import Converter
 
+_NOTHING_BLOCKED = Blocklist(())
+
 
 class Core(Model):
     """An n-gram model that answers no question yet."""
@@ -89,8 +91,8 @@ class Core(Model):
         return self._segmenters.get(key, lambda: Segmenter(self.parts, resolve_dictionary(given)))
 
     def _blocklist(self, block: Block) -> Blocklist:
-        if isinstance(block, Blocklist):
-            return block
+        if block is None or isinstance(block, Blocklist):
+            return block or _NOTHING_BLOCKED
         key, given = key_of(block)
         return self._blocklists.get(key, lambda: Blocklist(resolve_blocklist(given)))
 
