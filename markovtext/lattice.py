@@ -35,7 +35,7 @@ class Spans(NamedTuple):
     prior: Float32s  # a logarithm, added to the scorer's
 
     @classmethod
-    def empty(cls, room: int) -> "Spans":
+    def empty(cls, room: int) -> Spans:
         """Room for a proposer to `put` spans in."""
         return cls(
             np.empty(room, np.int32),
@@ -45,18 +45,18 @@ class Spans(NamedTuple):
         )
 
     @classmethod
-    def of(cls, rows: list[tuple[int, int, int, float]]) -> "Spans":
+    def of(cls, rows: list[tuple[int, int, int, float]]) -> Spans:
         """From rows of (start, end, label, prior)."""
         start, end, label, prior = zip(*rows, strict=True) if rows else [()] * 4
         numbers = np.array([start, end, label], np.int32)
         return cls(numbers[0], numbers[1], numbers[2], np.array(prior, np.float32))
 
     @classmethod
-    def joined(cls, parts: list["Spans"]) -> "Spans":
+    def joined(cls, parts: list[Spans]) -> Spans:
         """The spans of several proposers."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def first(self, n: int) -> "Spans":
+    def first(self, n: int) -> Spans:
         """The first n."""
         return Spans(self.start[:n], self.end[:n], self.label[:n], self.prior[:n])
 
@@ -106,12 +106,12 @@ class Lattice(NamedTuple):
     spans: Spans
     offsets: Offsets
 
-    def best_path(self) -> "Path":
+    def best_path(self) -> Path:
         """The best way through."""
         steps, score = viterbi.best_path(self.graph)
         return Path(self, steps[:-1], score)
 
-    def best_paths(self, n: int) -> list["Path"]:
+    def best_paths(self, n: int) -> list[Path]:
         """The n best, best first; fewer if there are not so many."""
         return [Path(self, steps[:-1], score) for steps, score in viterbi.best_paths(self.graph, n)]
 
@@ -143,7 +143,7 @@ class Path(NamedTuple):
         """Where each ends in the user's text."""
         return self.lattice.offsets.end(self.lattice.spans.end[self.spans])
 
-    def without(self, label: int) -> "Path":
+    def without(self, label: int) -> Path:
         """Without the spans of one label, such as those that stand between sentences."""
         return self._replace(arcs=self.arcs[self.labels != label])
 
@@ -202,7 +202,7 @@ class _Built(NamedTuple):
     first_node: Int32s  # (positions,)
 
     @classmethod
-    def empty(cls, room: int, size: int) -> "_Built":
+    def empty(cls, room: int, size: int) -> _Built:
         return cls(
             np.empty(room, np.int32),
             np.empty(room),
@@ -230,7 +230,7 @@ class _Work(NamedTuple):
     offered: Int64s
 
     @classmethod
-    def empty(cls, room: int, links: int) -> "_Work":
+    def empty(cls, room: int, links: int) -> _Work:
         return cls(
             np.empty((room, 4), np.int32),
             np.empty(room),

@@ -30,9 +30,9 @@ def install(target):
     if not any(programs().glob("pip*")):
         if python := os.environ.get("PYTHON"):
             subprocess.run([python, "-m", "venv", str(ROOT / ".venv")], check=True)
-        elif sys.version_info < (3, 11):  # noqa: UP036
+        elif sys.version_info < (3, 14):  # noqa: UP036
             sys.exit(
-                "markovtext needs Python 3.11 or newer: run this with one, or name it in PYTHON"
+                "markovtext needs Python 3.14 or newer: run this with one, or name it in PYTHON"
             )
         else:
             venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")

@@ -144,7 +144,7 @@ def collocates(
             _examples(corpus, here[at], lasts[nodes.searchsorted(here[at])], there[at], examples),
         )
 
-    return Rows(map(row, best.tolist(), each, samples))
+    return Rows(map(row, best.tolist(), each, samples, strict=False))
 
 
 def _neighbours(

@@ -19,7 +19,7 @@ class Layer(NamedTuple):
     lexicon: Lexicon
 
     @classmethod
-    def of(cls, words: list[str], shares_unknown: bool) -> "Layer":
+    def of(cls, words: list[str], shares_unknown: bool) -> Layer:
         """From sorted words. Unless they share <unk>'s probability, only a cache gives them any."""
         return cls(words, Lexicon.of(words, 0)._replace(shares_unknown=shares_unknown))
 

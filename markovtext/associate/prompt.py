@@ -103,7 +103,7 @@ class Prompt:
     @classmethod
     def of(
         cls, segmenter: Segmenter, cut: Cut, complete: bool = False, suggesting: bool = False
-    ) -> "Prompt":
+    ) -> Prompt:
         """The last sentence of a text. For `suggesting`, the earlier ones are remembered, and a
         text of one word stands for all that word's uses."""
         opens = cut.opens.tobytes()

@@ -80,7 +80,9 @@ def candidates(
         seen = np.zeros(4 * size * (few * len(stack.lexicons) + cached) + 16, np.int64)
         work = _Work(np.empty(size), np.empty(size), *own, seen, best, scores)
         if (found := _search(search, negligible, model.frequency, work, columns)) != _UNSURE:
-            return list(map(Candidate, *columns[:, :found].tolist(), scores[:found].tolist()))
+            return list(
+                map(Candidate, *columns[:, :found].tolist(), scores[:found].tolist(), strict=True)
+            )
         few, negligible = 3 * few, negligible / 1000 if negligible > 1e-9 else 0.0
 
 
@@ -237,9 +239,7 @@ def _twin(search: _Search, h: int, word: int, other: int, level: int) -> int:
     return twin if is_word else -1
 
 
-def _describe(
-    search: _Search, frequency: Uint32s, h: int, word: int, out: Int64s, i: int
-) -> None:
+def _describe(search: _Search, frequency: Uint32s, h: int, word: int, out: Int64s, i: int) -> None:
     """The fields of a `Candidate`. What is typed of a word counts as one word that matched."""
     typed, context = search.hypotheses.typed[h], context_of(search.hypotheses.state[h])
     table, matched, count = search.scorer.table, 0, 0

@@ -63,7 +63,7 @@ def draw(
     state: int,
     rules: Rules,
     n: int,
-    generator: "np.random.Generator",
+    generator: np.random.Generator,
     refused: Sequence[int] = (),
 ) -> list[list[int]]:
     """The words of n sentences. None begins with a word that is `refused`."""

@@ -30,7 +30,7 @@ class Score(NamedTuple):
     perplexity: float
 
     @classmethod
-    def of(cls, log10: float, tokens: float, unknown: float, wordless: float) -> "Score":
+    def of(cls, log10: float, tokens: float, unknown: float, wordless: float) -> Score:
         """From a row of `score_batch`."""
         each = math.inf if wordless else perplexity(log10, int(tokens))
         return cls(log10, int(tokens), int(unknown), each)

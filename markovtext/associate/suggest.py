@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.ranking import Candidate, candidates
 from markovtext.associate.style import Style
 from markovtext.text.blocklist import Blocklist
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 class Suggestion(NamedTuple):
@@ -59,7 +56,7 @@ def allowed(found: Iterable[Suggestion], text: str, block: Blocklist) -> Iterato
             yield one
 
 
-def first_kept(
+def first_kept[T, U](
     search: Callable[[int], list[T]], keep: Callable[[list[T]], Iterable[U]], k: int, most: int
 ) -> list[U]:
     """The first k results that `keep` lets through. `search(n)` gives the n best, and is asked

@@ -101,7 +101,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "markovtext"
         return _fail(f"{error.format_message()} (see {where} --help)", 2)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return 130
     except MarkovTextError as error:
         return _fail(str(error))
@@ -131,7 +131,7 @@ def _watch_for_ctrl_c() -> None:
         os.write(2, b"\x1b[?25h" * sys.stderr.isatty())  # a progress bar hides the cursor
         os._exit(130)
 
-    with suppress(AttributeError, OSError):  # Windows has such pipes from Python 3.12 on
+    with suppress(OSError):
         os.set_blocking(signalling, False)
         signal.set_wakeup_fd(signalling)
         _thread.start_new_thread(watch, ())

@@ -69,7 +69,7 @@ def type_(model: str, pinyin: bool, loading: Loading, **settings: Any) -> None:
         while True:
             try:
                 line = session.prompt()
-            except (EOFError, KeyboardInterrupt):
+            except EOFError, KeyboardInterrupt:
                 return
             earlier = f"{earlier}{line}\n"[-2000:]
             if not sys.stdout.isatty():

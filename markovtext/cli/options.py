@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from markovtext.models.tagger.model import Tagger
 
 Command = Callable[..., None]
-M = TypeVar("M", bound="Model")
 
 
 def typed(value: str) -> str:
@@ -153,7 +152,7 @@ def tagger(name: str, once: bool = False) -> "Tagger":
     return _resolved(Tagger, name, once)
 
 
-def _resolved(kind: type[M], name: str, mapped: bool) -> M:
+def _resolved[M: "Model"](kind: type[M], name: str, mapped: bool) -> M:
     from markovtext.runtime.kernels import brief_work_interpreted
 
     # With a budget of its own, a first training leaves the question to be answered uncompiled.

@@ -16,7 +16,7 @@ from markovtext.runtime.files import FilePath
 
 STDIN = "standard input"
 
-ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+ZSTD = "compression.zstd"
 _COMPRESSIONS = {
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh\d1AY",
@@ -134,7 +134,7 @@ def blamed_on(name: str) -> Iterator[None]:
     """Each decompressor has errors of its own, which all mean that this file cannot be read."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         said = " ".join(str(error).split())

@@ -53,12 +53,12 @@ class Source:
         self.batches: Iterator[list[str]] = _whole_lines(self.name, pieces)
         """Its lines, as many at a time as have arrived."""
 
-    def holding(self, texts: Iterable[str]) -> "Source":
+    def holding(self, texts: Iterable[str]) -> Source:
         """The same file, with these texts for its lines."""
         pieces = ("\n".join(part) + "\n" for part in batches(texts, BATCH))
         return Source(self.stream, self.loading, pieces)
 
-    def part(self, name: str) -> "Source":
+    def part(self, name: str) -> Source:
         """A part of the file, which is to it as a file is to its folder."""
         return Source(Stream(f"{self.name}, {name}", self.stream.data, False), self.loading)
 

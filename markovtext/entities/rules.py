@@ -28,8 +28,8 @@ def names(tokens: Tokens[Any]) -> Iterator[tuple[int, int, str]]:
     if not tokens:
         return
     words = simplified(normalise("\n".join(tokens.words)), variants=True).text.split("\n")
-    tags = list(map(_proper_tag, words, tokens.tags))
-    joined = [False, *map(eq, tokens.ends, tokens.starts[1:])]
+    tags = list(map(_proper_tag, words, tokens.tags, strict=True))
+    joined = [False, *map(eq, tokens.ends, tokens.starts[1:], strict=False)]
     text, first = _Words([*words, "", ""], [*tags, "", ""], [*joined, False, False]), 0
     while first < len(words):
         stop, kind = _name_from(text, first)

@@ -146,7 +146,7 @@ class HMM:
             path, scores = viterbi.decode(self._trellis, symbols, bounds)
         states = self._states.decode(path)
         parts = (states[begin:end] for begin, end in pairwise(bounds.tolist()))
-        return list(map(Decoding, parts, scores.tolist()))
+        return list(map(Decoding, parts, scores.tolist(), strict=True))
 
     def _n_best(self, observations: Observations, n: int) -> list[Decoding]:
         limits.within("n-best", n, limits.PATHS)
@@ -202,7 +202,7 @@ class HMM:
         sequences: Iterable[Observations],
         states: int | None = None,
         *,
-        init: "HMM | FilePath | None" = None,
+        init: HMM | FilePath | None = None,
         labelled: bool = False,
         smoothing: float = 0.0,
         restarts: int = 5,
@@ -211,7 +211,7 @@ class HMM:
         tolerance: float = 1e-6,
         trace: bool = False,
         progress: Progress = ignore,
-    ) -> "Learning[HMM]":
+    ) -> Learning[HMM]:
         """Baum-Welch from several random models with so many `states`, keeping the likeliest
         result; or from the model `init`; or, for `labelled` sequences, `fit_labelled`."""
         if (states is not None) + (init is not None) + labelled != 1:
@@ -231,7 +231,7 @@ class HMM:
             names = list(range(max(names) + 1))
         limits.within("states × symbols", states * len(names), limits.CELLS)
 
-        def attempt(_: int) -> "Learning[HMM]":
+        def attempt(_: int) -> Learning[HMM]:
             shapes = (states, (states, states), (states, len(names)))
             start, transition, emission = (as_probabilities(random.random(s) + 0.1) for s in shapes)
             model = cls(start, transition, emission, [f"S{i + 1}" for i in range(states)], names)
@@ -249,7 +249,7 @@ class HMM:
         *,
         smoothing: float = 0.0,
         trace: bool = False,
-    ) -> "Learning[HMM]":
+    ) -> Learning[HMM]:
         """Improve on this model until a pass gains less than `tolerance` in log-likelihood.
 
         Zeros stay zero, and a state that is never visited keeps its rows. But `smoothing` is added

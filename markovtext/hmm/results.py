@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from markovtext.output.display import html_table
 from markovtext.runtime.arrays import Float64s, Floats
@@ -60,10 +60,7 @@ class Model(Protocol):
     def posterior_path(self, observations: Any) -> Decoding: ...
 
 
-M = TypeVar("M", bound=Model)
-
-
-class Pass(NamedTuple, Generic[M]):
+class Pass[M: Model](NamedTuple):
     """One pass of Baum-Welch: the counts that it expected, and the model that they make."""
 
     start: Floats  # (S,) Σ γ_1
@@ -92,7 +89,7 @@ class Pass(NamedTuple, Generic[M]):
         return "".join(one._repr_html_() for one in self.sheets())
 
 
-class Learning(NamedTuple, Generic[M]):
+class Learning[M: Model](NamedTuple):
     """What Baum-Welch made, and how it went."""
 
     model: M

@@ -163,7 +163,7 @@ def _is_transposed(rows: Any, states: int) -> bool:
         cells = np.array([list(map(_number, row)) for row in rows])
         down, across = (bool((abs(cells.sum(axis) - 1) <= _SLACK).all()) for axis in (0, 1))
         return cells.shape[1] == states and down and not across
-    except (ValueError, TypeError, ArithmeticError):
+    except ValueError, TypeError, ArithmeticError:
         return False
 
 
@@ -171,7 +171,7 @@ def _numbers(what: str, row: Any, names: Names) -> Float64s:
     cells = _in_order(what, row, names, missing=0)
     try:
         values = np.array(list(map(_number, cells)) if isinstance(cells, list) else cells, float)
-    except (ValueError, TypeError, ArithmeticError):
+    except ValueError, TypeError, ArithmeticError:
         raise InputError(f"{what} must hold only numbers, not {cells!r:.80}") from None
     if values.ndim != 1:
         raise InputError(f"{what} must be one row of numbers, not of the shape {values.shape}")

@@ -47,7 +47,7 @@ class Model(ABC):
     @classmethod
     def resolve(
         cls,
-        model: "Model | FilePath",
+        model: Model | FilePath,
         *,
         progress: Progress = ignore,
         notify: Notify = ignore,

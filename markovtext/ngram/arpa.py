@@ -85,9 +85,9 @@ def _log10(values: Floats) -> Floats:
 class _Section(NamedTuple):
     """The n-grams of one order."""
 
-    logs: "array[float]"
-    tokens: "array[int]"  # end to end, each as its place among the 1-grams
-    backoffs: "array[float]"
+    logs: array[float]
+    tokens: array[int]  # end to end, each as its place among the 1-grams
+    backoffs: array[float]
 
 
 def read(lines: Iterable[str], name: str, tokenizer: str) -> BackoffModel:

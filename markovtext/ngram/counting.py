@@ -83,7 +83,7 @@ def _on_cluster(
         raise InputError("--cluster needs Dask: install markovtext's `cluster` extra") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"no Dask scheduler answers at {address}") from None
     with _quiet_dask(), client:
         try:

@@ -66,7 +66,7 @@ def rows(
     def bigrams(part: Int32s) -> Iterator[Bigram]:
         words, counts = model.rows(part, 2), model.frequency[part]
         shares = counts / model.frequency[1 + words[:, 0]]
-        return map(Bigram, *names[words.T].tolist(), counts.tolist(), shares.tolist())
+        return map(Bigram, *names[words.T].tolist(), counts.tolist(), shares.tolist(), strict=True)
 
     if order is None:
         return chain.from_iterable(map(bigrams, parts))

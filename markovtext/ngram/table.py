@@ -107,7 +107,7 @@ def has_successors(table: Table, state: int) -> bool:
 def child_from(word: Int32s, first: Int32s, context: int, wanted: int) -> int:
     """The first successor of the context that is the word or a later one."""
     if context == 0:
-        return min(wanted + 1, int(first[1]))
+        return int(min(wanted + 1, first[1]))
     return bisect_left(word, first[context], first[context + 1], wanted)
 
 

@@ -30,7 +30,7 @@ class Lexicon(NamedTuple):
     shares_unknown: bool = False  # Its words share the probability of <unk>.
 
     @classmethod
-    def of(cls, words: list[str], base: int) -> "Lexicon":
+    def of(cls, words: list[str], base: int) -> Lexicon:
         """From distinct words in order."""
         strings = strings_of(words)
         trie, (classes,) = number_words(strings)[0], frozen([word_classes(words)])

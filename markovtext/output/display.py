@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _MOST_ROWS = 60
 _MOST_COLUMNS = 30
 
@@ -33,7 +32,7 @@ def _text(cell: Any) -> str:
     return f"{cell:.6g}" if isinstance(cell, float) else "-" if cell is None else str(cell)
 
 
-class Rows(list[T]):
+class Rows[T](list[T]):
     """A list of named tuples. A notebook shows it as a table, and pandas takes it as one."""
 
     __slots__ = ()

@@ -334,7 +334,7 @@ def _fonts(text: str) -> tuple[list[str], str]:
         for file in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
             try:
                 manager.addfont(file)
-            except (OSError, RuntimeError):
+            except OSError, RuntimeError:
                 continue
     for family in ("DejaVu Sans", *_CHINESE_FONTS):
         file = next((font.fname for font in manager.ttflist if font.name == family), "")

@@ -1,7 +1,7 @@
 """Names for array types, and the few array idioms that several parts share."""
 
 from collections.abc import Iterable, Sized
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,6 @@ Float32s = NDArray[np.float32]
 Float64s = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]  # where any width will do
 Floats = NDArray[np.floating[Any]]
-
-Arrays = TypeVar("Arrays", bound=Iterable[Any])
 
 
 class Groups(NamedTuple):
@@ -94,7 +92,12 @@ def log(probabilities: Floats) -> Float64s:
         return logarithms
 
 
-def frozen(arrays: Arrays) -> Arrays:
+def log32(probabilities: Floats) -> Float32s:
+    """The natural logarithm, in the 32 bits that a tagger's tables keep."""
+    return np.log(probabilities).astype(np.float32)
+
+
+def frozen[Arrays: Iterable[Any]](arrays: Arrays) -> Arrays:
     """Make arrays read-only, as those of a mapped file are, so that one compilation serves both."""
     for array in arrays:
         if isinstance(array, np.ndarray):

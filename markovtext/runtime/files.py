@@ -122,7 +122,7 @@ def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
         "a".encode(encoding)  # refuses codecs that are not for text, such as base64
         is_gbk = codecs.lookup(encoding).name in ("gbk", "gb18030")
         return codecs.getincrementaldecoder(encoding)(f"markovtext-{errors}" if is_gbk else errors)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"unknown encoding {encoding!r}: try utf-8, gb18030 or big5") from None
 
 

@@ -16,13 +16,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
 import xxhash
 
-P = ParamSpec("P")
-R = TypeVar("R")
 Variant = Callable[..., Hashable]
 
 # Nothing is allocated, so reference counting (_nrt) would only slow the calls between functions.
@@ -47,7 +45,7 @@ def brief_work_interpreted(seconds: float = 0.3) -> Iterator[None]:
         _budget.reset(token)
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """A function that runs compiled, or interpreted when there is little to do."""
 
     def __init__(
@@ -68,7 +66,7 @@ class Kernel(Generic[P, R]):
             budget.microseconds = 0
         try:
             result = self._entry_point(args)(*args)
-        except (EOFError, pickle.UnpicklingError):  # A cache file was cut short.
+        except EOFError, pickle.UnpicklingError:  # A cache file was cut short.
             self._compiled.recompile()
             result = self._entry_point(args)(*args)
         except OSError:  # The cache cannot be written after all, as on a full disk.
@@ -76,7 +74,7 @@ class Kernel(Generic[P, R]):
             result = self._entry_point(args)(*args)
         return result
 
-    def calling(self, variant: Variant, **functions: Callable[..., Any]) -> "Kernel[P, R]":
+    def calling(self, variant: Variant, **functions: Callable[..., Any]) -> Kernel[P, R]:
         """This kernel, with other functions in place of those of these names."""
         return Kernel(_rebound(self.function, functions), self._cost, variant)
 
@@ -99,7 +97,7 @@ class Kernel(Generic[P, R]):
             return _compile(self.function, cache=False)
 
 
-def kernel(
+def kernel[**P, R](
     cost: float | Callable[..., float], variant: Variant | None = None
 ) -> Callable[[Callable[P, R]], Kernel[P, R]]:
     """Mark a kernel. `cost` is roughly its interpreted time in microseconds: either for each

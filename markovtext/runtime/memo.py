@@ -1,7 +1,7 @@
 """A cache of things that are large and slow to make, bounded in bytes."""
 
 from collections.abc import Callable
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 _RESULTS = 4
 _BYTES = 256 << 20
@@ -14,10 +14,7 @@ class Measured(Protocol):
     def nbytes(self) -> int: ...
 
 
-T = TypeVar("T", bound=Measured)
-
-
-class Memo(Generic[T]):
+class Memo[T: Measured]:
     """The last few results, as far as they fit. The latest is kept whatever its size, since its
     caller has just needed that much. Threads may share it.
 

@@ -4,20 +4,17 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-T = TypeVar("T")
-R = TypeVar("R")
-S = TypeVar("S", bound=Sized)
 
 # Beyond a few threads, the parts of a job that hold the GIL leave nothing to gain.
 THREADS = min(os.cpu_count() or 1, 4)
 
 
-def threaded(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def threaded[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`. A lone item is done in the calling thread."""
     items = iter(items)
     head = list(islice(items, 2))
@@ -30,7 +27,7 @@ def threaded(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         yield from mapped(pool, function, chain(head, items), ahead=THREADS + 1)
 
 
-def mapped(
+def mapped[T, R](
     executor: "Executor", function: Callable[[T], R], items: Iterable[T], ahead: int
 ) -> Iterator[R]:
     """Like `executor.map`, with no more than `ahead` items under way."""
@@ -43,7 +40,7 @@ def mapped(
         yield pending.popleft().result()
 
 
-def together(first: Callable[[], T], second: Callable[[], R], large: bool) -> tuple[T, R]:
+def together[T, R](first: Callable[[], T], second: Callable[[], R], large: bool) -> tuple[T, R]:
     """The results of two jobs, which are done at once if they are `large` enough for a thread."""
     if not large:
         return first(), second()
@@ -54,7 +51,7 @@ def together(first: Callable[[], T], second: Callable[[], R], large: bool) -> tu
         return first(), other.result()
 
 
-def batches(items: Iterable[S], size: int) -> Iterator[list[S]]:
+def batches[S: Sized](items: Iterable[S], size: int) -> Iterator[list[S]]:
     """Gather items into lists whose lengths add up to about `size`."""
     batch: list[S] = []
     room = size

@@ -107,7 +107,7 @@ def load(path: FilePath, kind: str | None = None, mapped: bool = False) -> Store
         raise damaged
     try:
         model = _unpack(data, _PRELUDE.size + header_size)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise damaged from None
     if kind and model.kind != kind:
         found = _KINDS.get(model.kind, "another kind of model")

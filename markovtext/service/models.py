@@ -3,18 +3,16 @@
 import os
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from markovtext.errors import MarkovTextError, Notify
 from markovtext.models.ngram.model import NgramModel
 from markovtext.models.pretrained import NAMES
 from markovtext.models.tagger.model import Tagger
 
-Model = TypeVar("Model", NgramModel, Tagger)
 _LOOK_EVERY = 0.25  # seconds
 
 
-class Served(Generic[Model]):
+class Served[Model: (NgramModel, Tagger)]:
     """A model that is ready. When its file has changed and then stood still, a new one is made
     ready beside it, and takes over between two requests."""
 

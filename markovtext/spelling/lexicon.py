@@ -45,7 +45,7 @@ class Pronunciations(NamedTuple):
     weight: Float32s  # (entries,) log P(this pronunciation | the word)
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> "Pronunciations":
+    def of(cls, entries: Iterable[Entry]) -> Pronunciations:
         """From entries in any order."""
         rows = sorted(
             (tuple(map(syllables.number, spoken)), *rest)

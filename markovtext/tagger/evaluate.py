@@ -185,5 +185,5 @@ def _by_tag(pairs: Counter[tuple[str, str]]) -> list[TagScore]:
     ]
 
 
-def _share(part: int, whole: int) -> float | None:
+def _share(part: int | np.integer, whole: int | np.integer) -> float | None:
     return float(part / whole) if whole else None

@@ -10,7 +10,7 @@ textbook's Π P(t_i | t_{i-1}) · P(w_i | t_i).
 `estimation.distributions` says how the probabilities are estimated. Here they are logarithms.
 """
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from markovtext import lattice
 from markovtext.runtime.arrays import Float32s, Int8s, Int16s, Int32s
@@ -19,8 +19,6 @@ from markovtext.tagger.shapes import SHAPES
 
 _TAG_BITS = 10
 VACANT = _UNSEEN = -1
-
-Labels = TypeVar("Labels", int, Int32s)
 
 
 class Entries(NamedTuple):
@@ -115,7 +113,7 @@ def label_of(entry: int, shape: int) -> int:
     return entry * SHAPES + shape
 
 
-def entry_of(label: Labels) -> Labels:
+def entry_of[Labels: (int, Int32s)](label: Labels) -> Labels:
     """The entry of a label, or of each."""
     return label // SHAPES
 

@@ -64,7 +64,7 @@ class Listed(NamedTuple):
         return [word for word, own in zip(self.words, self.parts, strict=True) if own == part]
 
     @classmethod
-    def beside(cls, words: list[str], written_in: str) -> "Listed":
+    def beside(cls, words: list[str], written_in: str) -> Listed:
         """For a corpus with these words."""
         if written_in != "other" and len(words) >= ENOUGH_LISTED:
             listed, frequencies, parts = engines.dictionary()
@@ -87,7 +87,7 @@ class Knowledge(NamedTuple):
         return self._asdict() | {"words": np.frombuffer("\n".join(self.words).encode(), np.uint8)}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Knowledge":
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Knowledge:
         """The inverse of `arrays`."""
         return cls(
             str(arrays["words"].data, "utf-8").split("\n"),

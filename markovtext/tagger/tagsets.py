@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from markovtext.runtime.files import shipped
-from markovtext.tagger.tokens import T, Tokens
+from markovtext.tagger.tokens import ScoredToken, Token, Tokens
 from markovtext.text.script import commonest_variant
 
 
@@ -56,6 +56,6 @@ def universal(word: str, tag: str) -> str:
     return by_word.get(word) or by_word.get(word[:1] + "*", usual)
 
 
-def in_universal(tokens: Tokens[T]) -> Tokens[T]:
+def in_universal[T: (Token, ScoredToken)](tokens: Tokens[T]) -> Tokens[T]:
     """The tokens with UD's tags."""
-    return tokens.retagged(list(map(universal, tokens.words, tokens.tags)))
+    return tokens.retagged(list(map(universal, tokens.words, tokens.tags, strict=True)))

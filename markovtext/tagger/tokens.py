@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -31,10 +31,7 @@ class ScoredToken(NamedTuple):
     confidence: float
 
 
-T = TypeVar("T", Token, ScoredToken)
-
-
-class Tokens(Sequence[T]):
+class Tokens[T: (Token, ScoredToken)](Sequence[T]):
     """The tokens of a text, kept as columns. A `Token` is made only when one is asked for.
 
     It compares, prints and goes into pandas as a list of them does.
@@ -77,7 +74,7 @@ class Tokens(Sequence[T]):
         """The confidence of each token, if that was asked for."""
         return None if self._confidences is None else self._confidences.tolist()
 
-    def retagged(self, tags: list[str]) -> "Tokens[T]":
+    def retagged(self, tags: list[str]) -> Tokens[T]:
         """The same words with other tags."""
         columns = np.vstack([self._columns[:TAG], np.arange(len(tags))])
         return Tokens(self.text, tags, columns, self._confidences)
@@ -98,7 +95,7 @@ class Tokens(Sequence[T]):
     @overload
     def __getitem__(self, index: int) -> T: ...
     @overload
-    def __getitem__(self, index: slice) -> "Tokens[T]": ...
+    def __getitem__(self, index: slice) -> Tokens[T]: ...
     def __getitem__(self, index: int | slice) -> Any:
         confidences = None if self._confidences is None else self._confidences[index]
         if isinstance(index, slice):

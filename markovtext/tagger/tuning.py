@@ -63,7 +63,7 @@ class Tuning(NamedTuple):
     sharpness: float = 0.8  # the model is too sure of itself; this calibrates its confidence
 
     @classmethod
-    def of(cls, saved: Mapping[str, Any]) -> "Tuning":
+    def of(cls, saved: Mapping[str, Any]) -> Tuning:
         """From a model's file, which may lack some constants and have others that are gone."""
         usual = cls._field_defaults.items()
         return cls._make(type(value)(saved.get(name, value)) for name, value in usual)

@@ -13,7 +13,7 @@ class Blocklist:
     """A Chinese entry is blocked wherever it occurs, even inside a word or across two; a Latin
     entry only as a whole word. Width, case and script make no difference."""
 
-    def __init__(self, words: Iterable[str], besides: "Blocklist | None" = None) -> None:
+    def __init__(self, words: Iterable[str], besides: Blocklist | None = None) -> None:
         self._besides = besides
         self._words = {_folded(checks.text(word).strip()) for word in words} - {""}
         self._lengths = sorted({len(word) for word in self._words})

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from markovtext.errors import InputError
-
-T = TypeVar("T")
 
 
 def text(given: object) -> str:
@@ -32,12 +30,12 @@ def tagged(given: Any) -> Sequence[tuple[str, str]]:
     sentence: Sequence[tuple[str, str]] = list(given) if isinstance(given, Iterator) else given
     try:
         "".join(map(itemgetter(0), sentence))
-    except (TypeError, LookupError):
+    except TypeError, LookupError:
         raise _needed("a sequence of (word, tag) pairs", given) from None
     return sentence
 
 
-def each(check: Callable[[Any], T], batch: object) -> Iterator[T]:
+def each[T](check: Callable[[Any], T], batch: object) -> Iterator[T]:
     """The items of a batch, checked as they are taken. A string is a batch of one."""
     if not isinstance(batch, Iterable):
         raise _needed("a collection", batch)

@@ -5,7 +5,7 @@ same index in other arrays.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offs
 from markovtext.runtime.kernels import kernel
 from markovtext.text.characters import code_points, pieces, text_of
 
-Value = TypeVar("Value", bound=np.generic)
 ROOT = 2**31 - 1
 _GOLDEN_HIGH, _GOLDEN_LOW = -0x61C88647, 0x7F4A7C15  # the halves of 2**64 / φ
 _HALF = 0xFFFFFFFF
@@ -27,7 +26,7 @@ class Strings(NamedTuple):
     ends: Int64s
     codes: Int32s
 
-    def chosen(self, which: Ints | Bools | slice) -> "Strings":
+    def chosen(self, which: Ints | Bools | slice) -> Strings:
         """Some of the words."""
         return Strings(self.starts[which], self.ends[which], self.codes)
 
@@ -68,7 +67,9 @@ def look_up(trie: Trie, words: Strings, base: int = 0, missing: int = -1) -> Int
     return numbers
 
 
-def hash_table(keys: Ints, values: NDArray[Value]) -> tuple[Int64s, NDArray[Value]]:
+def hash_table[Value: np.generic](
+    keys: Ints, values: NDArray[Value]
+) -> tuple[Int64s, NDArray[Value]]:
     """A table of distinct keys, none of them 0, and the values in the order of its slots."""
     table, slots = np.zeros(2 * len(keys) + 1, np.int64), np.empty(len(keys), np.int64)
     _insert_keys(keys, table, slots)

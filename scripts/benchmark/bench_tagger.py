@@ -115,5 +115,9 @@ def accuracy(data: Data) -> None:
         right = [tag for _, tag in chain.from_iterable(dev)]
         for make in peers:
             given = chain.from_iterable(make(train, data.folder)(words_of(dev))) if make else ()
-            cells.append(f"{sum(map(str.__eq__, right, given)) / len(right):.2%}" if make else "-")
+            cells.append(
+                f"{sum(map(str.__eq__, right, given, strict=False)) / len(right):.2%}"
+                if make
+                else "-"
+            )
         row(name, *cells)

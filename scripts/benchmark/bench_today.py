@@ -134,7 +134,7 @@ def pinyin(data: Data) -> None:
 
     def report(name: str, answers: list[str], timing: Timing) -> None:
         pairs = [(ours, answer) for ours, (_, answer, _) in zip(answers, cases, strict=True)]
-        right = sum(sum(map(str.__eq__, *pair)) for pair in pairs) / sum(
+        right = sum(sum(map(str.__eq__, *pair, strict=False)) for pair in pairs) / sum(
             len(answer) for _, answer in pairs
         )
         row(

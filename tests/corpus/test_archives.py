@@ -7,14 +7,12 @@ import lzma
 import struct
 import tarfile
 import zipfile
-from importlib import import_module
+from compression import zstd
 
 import pytest
 
 from markovtext import InputError, limits
-from markovtext.corpus import containers
 
-zstd = import_module(containers.ZSTD)
 ONE, TWO = "经济发展。\n".encode(), "技术进步。\n".encode()
 
 

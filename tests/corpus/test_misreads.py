@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import zipfile
+from compression.zstd import compress
 
 import docx
 import openpyxl
@@ -21,7 +22,6 @@ from markovtext import (
     read_tagged,
     read_texts,
 )
-from markovtext.corpus import containers
 from markovtext.text.dictionary import NEVER_WHOLE
 
 CLEAN = "\n".join(NEWS) + "\n"
@@ -53,7 +53,7 @@ def word_file():
 
 
 def zstd(text):
-    return containers.import_module(containers.ZSTD).compress(text.encode())
+    return compress(text.encode())
 
 
 FORMS = {

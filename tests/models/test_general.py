@@ -7,6 +7,7 @@ import json
 import shutil
 import tarfile
 import threading
+from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from types import SimpleNamespace
@@ -14,7 +15,7 @@ from types import SimpleNamespace
 import pytest
 
 from markovtext import ModelError, NgramModel, Tagger
-from markovtext.corpus import builtin, containers
+from markovtext.corpus import builtin
 from markovtext.models import cache, fcitx
 from markovtext.runtime import store
 
@@ -56,7 +57,6 @@ READINGS = (
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     (folder := tmp_path / "mirror").mkdir()
-    zstd = containers.import_module(containers.ZSTD)
     for archive, name, text in zip(
         list(fcitx.ARCHIVES), ("lm_sc.arpa", "dict_sc.txt"), (ARPA, READINGS), strict=True
     ):

@@ -93,5 +93,10 @@ def test_words_sort_and_are_found_as_strings_are(words):
 def test_keys_of_any_width_are_grouped(keys):
     keys = np.array(keys, np.int64)
     assert all(
-        map(np.array_equal, group(keys), np.unique(keys, return_inverse=True, return_counts=True))
+        map(
+            np.array_equal,
+            group(keys),
+            np.unique(keys, return_inverse=True, return_counts=True),
+            strict=False,
+        )
     )

@@ -42,7 +42,7 @@ class Decoded(NamedTuple):
     confidences: Float64s | None
 
     @classmethod
-    def joined(cls, parts: list["Decoded"], confidence: bool) -> "Decoded":
+    def joined(cls, parts: list[Decoded], confidence: bool) -> Decoded:
         """The words of several parts of a text."""
         columns = np.hstack([np.empty((3, 0), np.int64), *(part.columns for part in parts)])
         each = (part.confidences for part in parts if part.confidences is not None)

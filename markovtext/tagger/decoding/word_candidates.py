@@ -38,7 +38,7 @@ class Words(NamedTuple):
     shortfall: Float32s  # how far the best cut that has it is behind the best of all
 
     @classmethod
-    def empty(cls, room: int) -> "Words":
+    def empty(cls, room: int) -> Words:
         """Room for so many."""
         return cls._make([np.empty(room, kind) for kind in ("i4", "i4", "i4", "f4", "f4")])
 

@@ -42,7 +42,7 @@ class Counts(NamedTuple):
         return lines | {name: getattr(self, name) for name in ("pairs", "triples", "times")}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], tags: list[str]) -> "Counts":
+    def from_arrays(cls, arrays: Mapping[str, Any], tags: list[str]) -> Counts:
         """The inverse of `arrays`."""
         words, numerals = (
             list(filter(None, str(arrays[n].data, "utf-8").split("\n")))

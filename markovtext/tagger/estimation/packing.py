@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float32s, Floats, Int8s, Int32s, Ints, offsets
+from markovtext.runtime.arrays import Float32s, Floats, Int8s, Int32s, Ints, log32, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger import hmm
 from markovtext.tagger.estimation.distributions import Emissions, Entries, Transitions
@@ -23,7 +23,7 @@ def pack(
     after_tag = row_of(np.arange(states)[:, None], np.arange(tags)).astype(np.int32)
     first = offsets(np.bincount(entries.word))
     likeliest = np.maximum.reduceat(entries.tag_given_word, first[:-1])[entries.word]
-    score, doubt = _log(emissions.word_given_tag), _log(likeliest / entries.tag_given_word)
+    score, doubt = log32(emissions.word_given_tag), log32(likeliest / entries.tag_given_word)
     return hmm.Hmm(
         entry_table(tags, first, shapes, entries.tag, entries.state, score, doubt),
         hmm.Transitions(np.log(transitions.rows), after_tag),
@@ -81,7 +81,7 @@ def _emissions(
     score = np.log(np.append(after_tag, after_state) / usual[entry])
     row = row_of(before, entries.state[entry])
     bigrams = bigram_table(len(new_word_tags), len(usual), entry, before, score, row)
-    return hmm.Emissions(*bigrams, _log(backoff), _log(by_shape), _log(new_word_tags))
+    return hmm.Emissions(*bigrams, log32(backoff), log32(by_shape), log32(new_word_tags))
 
 
 def _row_finder(transitions: Transitions, state_tag: Ints) -> RowOf:
@@ -97,7 +97,3 @@ def _row_finder(transitions: Transitions, state_tag: Ints) -> RowOf:
         return row
 
     return row_of
-
-
-def _log(probabilities: Floats) -> Float32s:
-    return np.log(probabilities).astype(np.float32)

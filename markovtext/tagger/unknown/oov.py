@@ -89,7 +89,7 @@ def train_oov(
     that a newly coined word is like."""
     counts = tag_counts.sum(axis=1)
     targets = tag_counts / counts[:, None]
-    examples = counts <= max(tuning.rare, counts.min())
+    examples = counts <= max(tuning.rare, float(counts.min()))
     distinct, feature, _ = group(forms.keys)
     uses = np.bincount(feature, np.repeat(examples, np.diff(forms.bounds)))
     kept = uses >= _LEAST_USES

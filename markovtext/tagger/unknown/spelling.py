@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, count_pairs
+from markovtext.runtime.arrays import Float32s, Floats, Int64s, Ints, count_pairs, log32
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import Characters, atoms_between, folded
 from markovtext.text.boundaries import finest_cuts
@@ -77,11 +77,9 @@ def train_spelling(words: list[str], counts: Ints) -> SpellingModel:
     chain[-1] /= stop
     actual = (np.bincount(sizes, minlength=LENGTHS + 1) + 1) / (len(sizes) + LENGTHS)
     new = (np.count_nonzero(counts == 1) + 1) / (counts.sum() + 1)
-    logs = [begins * new, stops, spare * scale, inside, pairs, actual / chain]
-    begins, stops, backoff, inside, pairs, length = (np.log(x).astype(np.float32) for x in logs)
-    return SpellingModel(
-        begins, stops, backoff, inside, *hash_table(before * _CHARACTERS + after, pairs), length
-    )
+    keys, placed = hash_table(before * _CHARACTERS + after, log32(pairs))
+    begun, stopped, backoff, within = map(log32, (begins * new, stops, spare * scale, inside))
+    return SpellingModel(begun, stopped, backoff, within, keys, placed, log32(actual / chain))
 
 
 @kernel(cost=0.5)
