@@ -155,7 +155,7 @@ def test_greedy_generation_goes_round_what_is_blocked():
 
 def test_quotation_marks_do_not_derail_generation():
     model = NgramModel.train(["“今天下雨了。”", "“那就别出门。”", "“我们在家看书。”"])
-    for text in model.generate(n=200, seed=1):
+    for text in model.generate(n=2000, seed=1):
         assert text[0] != "。"
         assert "。" not in text[:-1]
     assert all(

@@ -128,7 +128,8 @@ def _candidates(
     for word in following:
         before, _, shares = model.predecessors(word)
         if len(before) > (most := max(_FROM_THE_RIGHT, k)):
-            before = before[np.argpartition(-shares, most)[:most]]
+            least = np.partition(shares, -most)[-most]  # Of equal shares, the first words stay.
+            before = np.append(before[shares > least], before[shares == least])[:most]
         found.update(before[classes[before] >= lowest_class].tolist())
     return np.array(sorted(found), np.int32)
 

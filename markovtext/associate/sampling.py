@@ -18,7 +18,7 @@ from markovtext.runtime.kernels import kernel
 
 PLAIN, SILENT, FINAL = 1, 2, 3  # roles: written; drawn but not written; ends the sentence. 0: never
 _STUCK = -1
-_REDRAWS = 30  # of a sentence that is not wanted; then the last one stands
+_REDRAWS = 30  # After so many a copy will do, and after as many again, any sentence.
 _REJECTIONS = 2000  # of a word, before the sentence ends for want of one
 _NUMBERS = 64  # Random numbers are made ahead, so many for each sentence.
 
@@ -101,8 +101,8 @@ def _sentences(
     """Returns how many sentences the random numbers sufficed for, and how many those used."""
     begin = end = used = 0
     for sentence in range(len(bounds) - 1):
-        for attempt in range(_REDRAWS + 1):
-            fussy = rules.fussy and attempt < _REDRAWS
+        for attempt in range(2 * _REDRAWS + 1):
+            fussy = rules.fussy and attempt < 2 * _REDRAWS
             end, state, chance, seen, finished, spoken = begin, start, 1.0, True, False, False
             while end - begin < rules.max_words and not finished:
                 roles = first_roles if end == begin else weights.roles
@@ -126,7 +126,7 @@ def _sentences(
                     break
                 state, finished = state_after(table, context, node), weights.roles[word] == FINAL
             says_something = spoken or (rules.has_prefix and end > begin)
-            may_be_a_copy = seen and chance > rules.rare
+            may_be_a_copy = seen and chance > rules.rare and attempt < _REDRAWS
             if not fussy or (finished and says_something and not may_be_a_copy):
                 break
         bounds[sentence + 1] = begin = end
