@@ -160,8 +160,12 @@ def offer(scorer: Any, state: int, label: int, labels: Int64s) -> int:
     return 1
 
 
+def look_ahead(scorer: Any, labels: Int32s, span: int) -> None:
+    """Called before each span, so that a scorer with large tables may `prefetch` for later ones."""
+
+
 class Builder:
-    """The builder, compiled for one scorer's `step`, and perhaps its `offer`.
+    """The builder, compiled for one scorer's `step`, and perhaps its `offer` and `look_ahead`.
     `variant` is as in `kernel`, for the scorer's arrays."""
 
     def __init__(self, variant: Callable[[Any], Hashable], **functions: Callable[..., Any]) -> None:
@@ -255,6 +259,7 @@ def _build(
     for position in range(1, size + 1):
         ways, targets, top, span = 0, 0, IMPOSSIBLE, work.links[position]
         while span != NO_SPAN:
+            look_ahead(scorer, spans.label, span)
             begin = spans.start[span]
             for node in range(out.first_node[begin], out.first_node[begin + 1]):
                 for i in range(offer(scorer, out.state[node], spans.label[span], work.offered)):

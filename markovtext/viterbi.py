@@ -12,10 +12,9 @@ import numpy as np
 
 from markovtext.errors import NoPathError
 from markovtext.runtime.arrays import Float64s, Floats, Int32s, Int64s, Ints, offsets
-from markovtext.runtime.kernels import invariant, kernel, prefetch
+from markovtext.runtime.kernels import AHEAD, invariant, kernel, prefetch_row
 
 IMPOSSIBLE = -math.inf
-_AHEAD = 8  # steps
 
 
 class Graph(NamedTuple):
@@ -160,13 +159,6 @@ def _greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
-def _prefetch_row(table: Floats, row: int) -> None:
-    """The way back reads a δ that has left the cache. Without this, Viterbi at 44 states takes a
-    quarter longer."""
-    for column in range(0, table.shape[1], 8):
-        prefetch(table, row * table.shape[1] + column)
-
-
 def _best_ways_in(delta: Floats, t: int, transition: Floats, best: Floats) -> None:
     """best[j] = max_i δ_t(i) a_ij, for four i at a time. That is a quarter of the stores, and
     without it Viterbi at 44 states takes 80% longer."""
@@ -216,7 +208,7 @@ def _viterbi(
         if scores[sequence] == IMPOSSIBLE:
             return sequence
         for t in range(steps - 1, 0, -1):  # ψ_t(state), needed only along the best path
-            _prefetch_row(delta, t - _AHEAD)
+            prefetch_row(delta, t - AHEAD)  # It has left the cache; this saves a fifth.
             i, emitted = 0, emission[symbols[begin + t], state]
             while delta[t - 1, i] + transition[i, state] + emitted < delta[t, state]:
                 i += 1

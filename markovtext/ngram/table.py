@@ -23,10 +23,9 @@ from markovtext.runtime.arrays import (
     frozen,
     insert_ranked,
 )
-from markovtext.runtime.kernels import kernel, prefetch
+from markovtext.runtime.kernels import AHEAD, kernel, prefetch
 
 BLOCK = 32
-_AHEAD = 8  # words
 
 
 class Table(NamedTuple):
@@ -228,10 +227,10 @@ def _walk(
 
 
 def _prefetch_successors(table: Table, contexts: Int32s, i: int) -> None:
-    if i >= 2 * _AHEAD:
-        prefetch(table.first, contexts[i - 2 * _AHEAD])
-        prefetch(table.backoff, contexts[i - 2 * _AHEAD])
-        near = max(contexts[i - _AHEAD], 0)
+    if i >= 2 * AHEAD:
+        prefetch(table.first, contexts[i - 2 * AHEAD])
+        prefetch(table.backoff, contexts[i - 2 * AHEAD])
+        near = max(contexts[i - AHEAD], 0)
         prefetch(table.word, table.first[near] + table.first[near + 1] >> 1)
 
 

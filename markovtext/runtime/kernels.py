@@ -23,6 +23,8 @@ import xxhash
 
 Variant = Callable[..., Hashable]
 
+AHEAD = 8  # A loop asks to `prefetch` what it will need so many turns later.
+
 # Nothing is allocated, so reference counting (_nrt) would only slow the calls between functions.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
@@ -116,6 +118,12 @@ def invariant(*_: Any) -> None:
 
 def prefetch(array: Any, index: int) -> None:
     """Start to load `array.flat[index]`, which need not exist. Interpreted, this does nothing."""
+
+
+def prefetch_row(table: Any, row: int) -> None:
+    """`prefetch` for each line of the processor's cache that a row has."""
+    for column in range(0, table.shape[1], 64 // table.itemsize):
+        prefetch(table, row * table.shape[1] + column)
 
 
 def digest(function: FunctionType) -> str:

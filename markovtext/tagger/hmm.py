@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from markovtext import lattice
 from markovtext.runtime.arrays import Float32s, Int8s, Int16s, Int32s
-from markovtext.runtime.kernels import invariant
+from markovtext.runtime.kernels import AHEAD, invariant, prefetch, prefetch_row
 from markovtext.tagger.shapes import SHAPES
 
 _TAG_BITS = 10
@@ -76,6 +76,7 @@ def step(hmm: Hmm, history: int, label: int) -> tuple[float, int]:
         row = hmm.transitions.after_tag[last, tag]
     else:
         row = state if bigram == _UNSEEN else hmm.emissions.row[bigram]
+    prefetch_row(hmm.transitions.rows, row)
     return transition + emission, _packed(row, state, tag)
 
 
@@ -136,4 +137,15 @@ def _unpacked(history: int) -> tuple[int, int, int]:
     return history >> 32, (history & 0xFFFFFFFF) >> _TAG_BITS, history & (1 << _TAG_BITS) - 1
 
 
-build = lattice.Builder(invariant, step=step)
+def _prefetch_bigrams(hmm: Hmm, labels: Int32s, span: int) -> None:
+    if span + 2 * AHEAD < len(labels):
+        entry = entry_of(labels[span + 2 * AHEAD])
+        prefetch(hmm.entries.state, entry)
+        prefetch(hmm.emissions.first, entry)
+        slot = hmm.emissions.first[entry_of(labels[span + AHEAD])]
+        prefetch(hmm.emissions.before, slot)
+        prefetch(hmm.emissions.score, slot)
+        prefetch(hmm.emissions.row, slot)
+
+
+build = lattice.Builder(invariant, step=step, look_ahead=_prefetch_bigrams)

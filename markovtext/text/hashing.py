@@ -5,13 +5,13 @@ same index in other arrays.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from markovtext.runtime.arrays import Bools, Int32s, Int64s, Ints, lengths, offsets
-from markovtext.runtime.kernels import kernel
+from markovtext.runtime.kernels import kernel, prefetch
 from markovtext.text.characters import code_points, pieces, text_of
 
 ROOT = 2**31 - 1
@@ -105,6 +105,18 @@ def descend(trie: Trie, node: int, code: int) -> int:
     """The node one character further, or -1."""
     slot = slot_of(trie.keys, (node + 1) << 21 | code)
     return slot if trie.keys[slot] else -1
+
+
+def prefetch_slot(table: Ints, values: NDArray[Any], key: int) -> None:
+    """Start to load the slot where the search for `key` begins, and its value."""
+    slot = home_of(table, key)
+    prefetch(table, slot)
+    prefetch(values, slot)
+
+
+def prefetch_pair(trie: Trie, first: int, second: int) -> None:
+    """Start to load the node of two characters. Those of one stay in the processor's cache."""
+    prefetch_slot(trie.keys, trie.numbers, (descend(trie, ROOT, first) + 1) << 21 | second)
 
 
 def number_of(trie: Trie, codes: Ints, start: int, end: int) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from markovtext import lattice
 from markovtext.lattice import Spans, put
 from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s, greatest, insert_ranked
-from markovtext.runtime.kernels import invariant, kernel
+from markovtext.runtime.kernels import AHEAD, invariant, kernel, prefetch
 from markovtext.tagger.atoms import Atoms, Characters
 from markovtext.tagger.decoding.word_candidates import Words, name_at
 from markovtext.tagger.hmm import Entries, label_of
@@ -82,6 +82,7 @@ def _choose(
     entries, tuning, person = chooser.entries, chooser.tuning, chooser.names.tag[0]
     count = _put_edges(atoms, len(chooser.tag_prior), positions, out)
     for word in range(len(words.first)):
+        _prefetch_entries(entries, words.number, word)
         first, stop, prior = words.first[word], words.stop[word], 0.0 + words.prior[word]
         start, end, begun = atoms.starts[first], atoms.ends[stop - 1], count
         begin, finish = positions.of_atom[first], positions.of_atom[stop - 1] + 1
@@ -166,3 +167,13 @@ def _standing_in(lexicon: Lexicon, text: Characters, start: int, end: int, numbe
     elif kinds[start] == kinds[end - 1] == DIGIT and 4 <= end - start <= 8:
         stand_in = lexicon.stand_ins[FOR_CLOCK] if text.codes[end - 3] == ord(":") else -1
     return stand_in if stand_in >= 0 else number
+
+
+def _prefetch_entries(entries: Entries, numbers: Int32s, word: int) -> None:
+    if word + 2 * AHEAD < len(numbers):
+        prefetch(entries.first, numbers[word + 2 * AHEAD])
+        if 0 <= numbers[word + AHEAD] < len(entries.shape):
+            entry = entries.first[numbers[word + AHEAD]]
+            prefetch(entries.tag, entry)
+            prefetch(entries.score, entry)
+            prefetch(entries.doubt, entry)

@@ -11,14 +11,21 @@ import numpy as np
 
 from markovtext import viterbi
 from markovtext.runtime.arrays import Float32s, Float64s, Int8s, Int32s, Int64s
-from markovtext.runtime.kernels import invariant, kernel
+from markovtext.runtime.kernels import AHEAD, invariant, kernel
 from markovtext.tagger.atoms import Atoms, Characters, joins
 from markovtext.tagger.lexicon import Lexicon, is_in_corpus
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown.names import BEGINS, ENDS, GOES_ON, Names, foreign_name, given_name
-from markovtext.tagger.unknown.spelling import LENGTHS, SpellingModel, atom_cost, goes_on, symbol_of
+from markovtext.tagger.unknown.spelling import (
+    LENGTHS,
+    SpellingModel,
+    atom_cost,
+    goes_on,
+    prefetch_step,
+    symbol_of,
+)
 from markovtext.text.characters import CHINESE, DIGIT, LETTER, MARK
-from markovtext.text.hashing import ROOT, Trie, descend, number_of
+from markovtext.text.hashing import ROOT, Trie, descend, number_of, prefetch_pair
 from markovtext.viterbi import IMPOSSIBLE, Graph
 
 _LONGEST = 16  # atoms
@@ -122,6 +129,7 @@ def _propose(text: _Text, proposer: Proposer, here: _Here, out: _Arcs) -> int:
     characters, atoms, size = text.characters, text.atoms, len(text.inside)
     arcs = reach = 0
     for first in range(size - 1, -1, -1):
+        _prefetch_words(characters, proposer, atoms.starts[first] - AHEAD)
         reach = min(reach + 1, _LONGEST) if joins(atoms, first) else 1
         for length in range(_LONGEST + 1):
             here.prior[length], here.number[length] = IMPOSSIBLE, -1
@@ -139,6 +147,12 @@ def _propose(text: _Text, proposer: Proposer, here: _Here, out: _Arcs) -> int:
             arcs += weight > IMPOSSIBLE
         out.graph.first[size - first + 1] = arcs
     return arcs
+
+
+def _prefetch_words(text: Characters, proposer: Proposer, at: int) -> None:
+    if at >= 0:
+        prefetch_pair(proposer.lexicon.trie, text.codes[at], text.codes[at + 1])
+        prefetch_step(proposer.spelling, symbol_of(text, at), symbol_of(text, at + 1))
 
 
 def _new_words(text: _Text, proposer: Proposer, first: int, reach: int, priors: Float64s) -> int:

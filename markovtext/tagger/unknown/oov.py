@@ -15,14 +15,14 @@ from markovtext.runtime.arrays import (
     as_probabilities,
     group,
 )
-from markovtext.runtime.kernels import kernel
+from markovtext.runtime.kernels import kernel, prefetch_row
 from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.shapes import SHAPES, SYMBOL, shape_of
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown.features import MOST_FEATURES, features
 from markovtext.tagger.unknown.regression import Examples, fit, predict, softmax
-from markovtext.text.hashing import hash_table, slot_of, slots_of
+from markovtext.text.hashing import hash_table, prefetch_slot, slot_of, slots_of
 
 _LEAST_USES = 2  # of a feature that is kept
 
@@ -62,7 +62,10 @@ def guess(
         return
     size = features(text, start, end, lexicon, keys)
     for i in range(size):
+        prefetch_slot(oov.keys, oov.rows, keys[i])
+    for i in range(size):
         keys[i] = oov.rows[slot_of(oov.keys, keys[i])]
+        prefetch_row(oov.weights, keys[i])
     softmax(oov.weights, keys[:size], chances[:0], len(oov.symbols), chances)
 
 

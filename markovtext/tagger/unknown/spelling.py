@@ -9,7 +9,7 @@ from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import Characters, atoms_between, folded
 from markovtext.text.boundaries import finest_cuts
 from markovtext.text.characters import LETTER, normalise
-from markovtext.text.hashing import hash_table, slot_of
+from markovtext.text.hashing import hash_table, prefetch_slot, slot_of
 
 LENGTHS = 6
 _LETTER_COST = 2.5  # nats for each character of an atom after its first
@@ -46,6 +46,11 @@ def goes_on(spelling: SpellingModel, symbol: int, following: int) -> float:
     if spelling.pair_keys[slot]:
         return float(0.0 + spelling.pairs[slot])
     return float(0.0 + spelling.backoff[symbol] + spelling.inside[following])
+
+
+def prefetch_step(spelling: SpellingModel, symbol: int, following: int) -> None:
+    """Start to load what `goes_on` reads."""
+    prefetch_slot(spelling.pair_keys, spelling.pairs, symbol * _CHARACTERS + following)
 
 
 def train_spelling(words: list[str], counts: Ints) -> SpellingModel:
