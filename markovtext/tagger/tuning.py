@@ -49,17 +49,17 @@ class Tuning(NamedTuple):
     # Words that no list has
     new_cost: float = 4.0  # of a new word, beyond its spelling
     jieba_bonus: float = 2.0  # for one that jieba finds too
-    hopeless: float = 42.0  # a spelling that costs this much is not made longer
+    hopeless: float = 39.0  # a spelling that costs this much is not made longer
     foreign_cost: float = 4.0  # of a foreign name, beyond its characters
     name_cost: float = 1.5  # of a given name after a surname, beyond its characters
     coined_share: float = 0.3  # of ordinary words' tags, in the guess at one of two characters
 
     # The search
-    word_margin: float = 10.0  # how far behind the best cut a word may be and still be tagged
+    word_margin: float = 9.0  # how far behind the best cut a word may be and still be tagged
     new_word_margin: float = 6.0  # the same for a new word, which has less to gain from context
-    tag_margin: float = 7.0  # how doubtful a tag and its word may be together
+    tag_margin: float = 7.5  # how doubtful a tag and its word may be together
     guess_floor: float = 0.02  # a guessed tag is tried if it is this likely beside the best
-    beam: float = 6.0
+    beam: float = 5.5  # how far behind the best at its position a path may be
     sharpness: float = 0.8  # the model is too sure of itself; this calibrates its confidence
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.lattice import NO_SPAN, Beam, Lattice, Offsets, Path
+from markovtext.lattice import NO_SPAN, Beam, Lattice, Offsets, Path, Spans
 from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int64s, offsets
 from markovtext.tagger import hmm
 from markovtext.tagger.atoms import (
@@ -32,7 +32,8 @@ from markovtext.text.engines import engine
 from markovtext.text.hashing import Strings, look_up, strings_of
 
 _ANY_WIDTH = 1 << 20
-_WIDE_BEAM = 20.0  # nats, at least, where probabilities are summed
+# Probabilities are sums, in which paths that cannot win count too. These are in nats.
+_CONFIDENCE_BEAM, _N_BEST_BEAM = 10.0, 20.0
 
 
 class Decoded(NamedTuple):
@@ -55,6 +56,12 @@ class Job(NamedTuple):
     text: NormalisedText
     atoms: Atoms
     jieba_cuts: Int8s | None  # jieba's cut, where the words are still to be found
+
+
+class _Candidates(NamedTuple):
+    spans: Spans
+    positions: Positions
+    offsets: Offsets
 
 
 class Decoder:
@@ -113,21 +120,20 @@ class Decoder:
         """The best words and tags."""
         if not len(job.atoms.starts):
             return Decoded.joined([], confidence)
-        found, positions = self._lattice(job, 0.0)
-        confidences = None
-        if confidence:  # The spans are the same, but paths that cannot win count too.
-            confidences = self._posteriors(self._lattice(job, _WIDE_BEAM)[0])[0]
-        return self._read(job, found.best_path(), positions, confidences)
+        candidates, confidences = self._candidates(job), None
+        if confidence:
+            confidences = self._posteriors(self._lattice(candidates, _CONFIDENCE_BEAM))[0]
+        return self._read(job, candidates, self._lattice(candidates).best_path(), confidences)
 
     def n_best(self, job: Job, n: int, confidence: bool) -> list[tuple[Decoded, float]]:
         """The n best taggings, each with its probability."""
         if not len(job.atoms.starts):
             return [(self.best(job, confidence), 1.0)]
-        found, positions = self._lattice(job, _WIDE_BEAM)
+        found = self._lattice(candidates := self._candidates(job), _N_BEST_BEAM)
         confidences, total = self._posteriors(found)
         return [
             (
-                self._read(job, path, positions, confidences if confidence else None),
+                self._read(job, candidates, path, confidences if confidence else None),
                 min(math.exp(path.score * self._tuning.sharpness - total), 1.0),
             )
             for path in found.best_paths(n)
@@ -181,7 +187,7 @@ class Decoder:
         ]
         return Job(text, atoms._replace(entry=entries), job.jieba_cuts)
 
-    def _lattice(self, job: Job, margin: float) -> tuple[Lattice, Positions]:
+    def _candidates(self, job: Job) -> _Candidates:
         text, atoms = folded(job.text), job.atoms
         if job.jieba_cuts is None:
             words = word_candidates.each_atom(text, atoms, self._model.lexicon)
@@ -192,9 +198,13 @@ class Decoder:
             lambda at: job.text.original(atoms.starts.take(positions.atom.take(at))),
             lambda at: job.text.original(atoms.ends.take(positions.atom.take(at) - 1)),
         )
+        return _Candidates(spans, positions, places)
+
+    def _lattice(self, candidates: _Candidates, least_beam: float = 0.0) -> Lattice:
+        spans, positions, places = candidates
         size, opening = positions.of_atom.item(-1), hmm.opening(len(self.tags))
-        beam = Beam(max(margin, self._tuning.beam), _ANY_WIDTH)
-        return hmm.build(spans, size, self._model.hmm, opening, beam, places), positions
+        beam = Beam(max(least_beam, self._tuning.beam), _ANY_WIDTH)
+        return hmm.build(spans, size, self._model.hmm, opening, beam, places)
 
     def _posteriors(self, found: Lattice) -> tuple[Float64s, float]:
         """The probability of each span, and the score of all paths."""
@@ -203,13 +213,14 @@ class Decoder:
         return np.bincount(found.span[: len(arcs)] - NO_SPAN, arcs)[1:].clip(max=1), total
 
     def _read(
-        self, job: Job, path: Path, positions: Positions, confidences: Float64s | None
+        self, job: Job, candidates: _Candidates, path: Path, confidences: Float64s | None
     ) -> Decoded:
         path = path.without(hmm.label_of(len(self.tags), 0))
         tags = self._model.hmm.entries.tag.take(hmm.entry_of(path.labels))
         columns = np.array([path.starts, path.ends, tags], np.int64)
         if len(job.atoms.entry):  # An entry keeps its tag, even one that the model lacks.
-            entries = job.atoms.entry[positions.atom[path.lattice.spans.start[path.spans]]]
+            atoms = candidates.positions.atom[candidates.spans.start[path.spans]]
+            entries = job.atoms.entry[atoms]
             listed = np.where(entries >= 0, self._entry_tags[entries], FREE)
             np.copyto(columns[TAG], listed, where=listed != FREE)
         return Decoded(columns, None if confidences is None else confidences[path.spans])
