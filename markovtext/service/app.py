@@ -26,6 +26,7 @@ from markovtext.models.tagger.model import Tagger
 from markovtext.output import answers
 from markovtext.output.answers import Json
 from markovtext.service import requests as ask
+from markovtext.service import responses
 from markovtext.service.guard import Access, Guard, reply
 from markovtext.service.models import Served
 from markovtext.tagger.formats import as_answer
@@ -211,7 +212,7 @@ def create(offer: Offer, access: Access, notify: Notify = ignore) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    errors: Any = {status: {"model": ask.Error} for status in (400, 401, 403, 413, 422, 503)}
+    errors: Any = {status: {"model": responses.Error} for status in (400, 401, 403, 413, 422, 503)}
 
     def post(
         answer: Callable[[Any], Json], described: type[BaseModel] | None, is_quick: bool = False
@@ -236,14 +237,14 @@ def create(offer: Offer, access: Access, notify: Notify = ignore) -> FastAPI:
             responses=errors,
         )(endpoint)
 
-    post(endpoints.suggest, ask.Suggested, is_quick=True)
-    post(endpoints.pinyin, ask.Converted)
-    post(endpoints.fill, ask.Filled)
-    post(endpoints.generate, ask.Generated)
-    post(endpoints.score, ask.Scored, is_quick=True)
-    post(endpoints.tag, ask.Tagged, is_quick=True)
-    post(endpoints.cut, ask.Sentence, is_quick=True)
-    post(endpoints.entities, ask.Found, is_quick=True)
+    post(endpoints.suggest, responses.Suggested, is_quick=True)
+    post(endpoints.pinyin, responses.Converted)
+    post(endpoints.fill, responses.Filled)
+    post(endpoints.generate, responses.Generated)
+    post(endpoints.score, responses.Scored, is_quick=True)
+    post(endpoints.tag, responses.Tagged, is_quick=True)
+    post(endpoints.cut, responses.Sentence, is_quick=True)
+    post(endpoints.entities, responses.Found, is_quick=True)
     post(endpoints.hmm, None)
     if offer.corpus:
         post(endpoints.collocations, None)

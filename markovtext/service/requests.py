@@ -1,4 +1,4 @@
-"""What may be asked, within limits that are set for typing; and what is answered.
+"""What may be asked, within limits that are set for typing.
 
 A request is data only: where the Python API takes the name of a file, a request takes a list.
 """
@@ -8,18 +8,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 BODY_BYTES = 65_536
-TEXT, PINYIN, ENTRIES, K, N, WORDS, MAX_WORDS, N_BEST, STATES, STEPS = (
-    10_000,
-    200,
-    200,
-    50,
-    20,
-    5,
-    200,
-    10,
-    8,
-    30,
-)
+TEXT, PINYIN, ENTRIES = 10_000, 200, 200
+K, N, WORDS, MAX_WORDS, N_BEST = 50, 20, 5, 200, 10
+STATES, STEPS = 8, 30
 
 Entry = Annotated[str, Field(max_length=50)]
 Entries = Annotated[list[Entry], Field(max_length=ENTRIES)]
@@ -115,80 +106,3 @@ class Trace(Request):
     start: Row
     transition: list[Row] = Field(max_length=STATES)
     emission: list[Row] = Field(max_length=STATES)
-
-
-# The answers are made by `markovtext.output.answers`. These describe them for OpenAPI.
-
-
-class Error(BaseModel):
-    error: str
-
-
-class Suggestion(BaseModel):
-    word: str
-    append: str
-    probability: float
-    count: int
-    matched: int
-
-
-class Suggested(BaseModel):
-    text: str
-    suggestions: list[Suggestion]
-
-
-class Sentence(BaseModel):
-    text: str
-    words: list[str]
-
-
-class Alternative(Sentence):
-    probability: float
-
-
-class Filled(BaseModel):
-    text: str
-    fillings: list[Alternative]
-
-
-class Generated(Sentence):
-    results: list[Sentence] = Field(default=[], description="All of them, where n is more than 1.")
-
-
-class Scored(BaseModel):
-    text: str
-    log10: float | None
-    tokens: int
-    unknown: int
-    perplexity: float | None
-
-
-class Converted(BaseModel):
-    text: str
-    conversions: list[Alternative]
-
-
-class Token(BaseModel):
-    word: str
-    tag: str
-    start: int
-    end: int
-    confidence: float | None = None
-
-
-class Tagged(BaseModel):
-    text: str
-    tokens: list[Token]
-    written: str | None = None
-
-
-class Entity(BaseModel):
-    text: str
-    type: str
-    start: int
-    end: int
-
-
-class Found(BaseModel):
-    text: str
-    entities: list[Entity]

@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 from samples import CORPORA
 
@@ -21,7 +21,7 @@ def serving(*arguments, **environment):
     ) as process:
         try:
             url = next(line.split()[-1] for line in process.stderr if "serving on" in line)
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
                 until(lambda: client.get("/health").is_success)
                 yield SimpleNamespace(url=url, client=client, process=process)
         finally:
@@ -33,7 +33,7 @@ def until(holds):
         try:
             if holds():
                 return
-        except httpx.ConnectError:
+        except httpx2.ConnectError:
             pass
         time.sleep(0.05)
     pytest.fail("it never came true")

@@ -5,7 +5,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 import schemathesis
 from fastapi.testclient import TestClient
@@ -156,7 +156,7 @@ def test_a_new_file_takes_over_a_damaged_one_does_not_and_sigterm_lets_a_request
         tools.until(lambda: best() == "会议")
         path.write_bytes(path.read_bytes()[:-1])
         tools.until(lambda: best() == "会议" and running.client.get("/health").json()["problems"])
-        with socket.create_connection(("127.0.0.1", httpx.URL(running.url).port)) as connection:
+        with socket.create_connection(("127.0.0.1", httpx2.URL(running.url).port)) as connection:
             connection.sendall(
                 b"POST /v1/cut HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
                 b'Content-Length: 12\r\n\r\n{"text"'
