@@ -1,7 +1,6 @@
 """Counting a whole corpus: in chunks, on this machine's threads or on a Dask cluster."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,12 +11,11 @@ from markovtext.errors import InputError, MarkovTextError, Progress
 from markovtext.ngram.counts import Counts, count_text, merge_all
 from markovtext.runtime.parallel import batches, mapped, threaded
 from markovtext.text import checks
-from markovtext.text.boundaries import SURE_SENTENCE_END
+from markovtext.text.boundaries import AT_LINES, AT_SENTENCES, passages, sentences
 from markovtext.text.tokenizer import Text, Tokenizer
 
 CHUNK = 1 << 20  # characters
 _CHUNKS_IN_A_TASK = 4
-_LINE_END = re.compile("\n")
 
 
 def count_corpus(
@@ -52,21 +50,16 @@ def refuse_path(texts: object) -> None:
 def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
     """The texts, gathered or split into chunks of whole sentences."""
     refuse_path(texts)
-    boundary = SURE_SENTENCE_END if tokenizer.folds else _LINE_END
-    for batch in batches(map(tokenizer.line, checks.each(checks.words, texts)), CHUNK):
-        text, start = "\n".join(batch), 0
-        while match := boundary.search(text, start + CHUNK + CHUNK // 4):
-            yield text[start : match.end()]
-            start = match.end()
-        yield text[start:]
+    at = AT_SENTENCES if tokenizer.folds else AT_LINES
+    lines = map(tokenizer.line, checks.each(checks.words, texts))
+    chunks = map("\n".join, batches(lines, CHUNK))
+    return (part for chunk in chunks for part in passages(chunk, CHUNK, at))
 
 
 def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
-    """The texts, split wherever a chunk could end."""
-    lines = chunked(tokenizer, texts)
-    if tokenizer.folds:
-        lines = (SURE_SENTENCE_END.sub("\\g<0>\n", chunk) for chunk in lines)
-    return [line for chunk in lines for line in chunk.split("\n") if line.strip()]
+    """The sentences of the texts. For the tokenizer `space`, those are their lines."""
+    split = sentences if tokenizer.folds else partial(str.split, sep="\n")
+    return [one for chunk in chunked(tokenizer, texts) for one in split(chunk) if one.strip()]
 
 
 def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:

@@ -7,6 +7,7 @@ what begins there: nothing (0), a WORD or a SENTENCE. White space ends a word in
 import re
 import string
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,11 +21,15 @@ from markovtext.text.characters import (
     MARK,
     SPACE,
     NormalisedText,
+    normalise,
     text_of,
 )
 from markovtext.text.hashing import Strings
 
 WORD, SENTENCE = 1, 2
+
+AT_LINES, AT_SENTENCES, AT_WORDS = range(3)  # where `passages` may end one
+_LOOKED_BACK = 6  # characters that decide whether a full stop ends a sentence
 
 # How much `keep_whole` keeps whole. Each level includes those before it.
 GRAPHEMES = 1  # a letter with its accents, an emoji sequence, a flag
@@ -59,7 +64,6 @@ _LONG_NUMBER = re.compile(
     r"|(?<![0-9]\..)(?![09][0-9]{2}[- ](?:19|20)[0-9]{2}[- ](?:19|20))"
     r"[0-9]{2,3}+(?:(?:\) ?|[-. —–])[0-9]{3,4}+){2,}+(?![0-9]))"
 )
-SURE_SENTENCE_END = re.compile(r"\n|[。！？](?=\w)|(?<=[a-z]{5})[.!?] (?=[A-Z])")
 _PAUSE = re.compile(r"\s|[，；、](?=[^\W\d])")
 _STOP, _COMMA, _COLON, _SLASH, _PERCENT, _PER_MILLE, _APOSTROPHE, _CURLY = map(ord, ".,:/%‰'’")
 _FLAG_LETTERS = 0x1F1E6
@@ -128,15 +132,36 @@ def masked(text: NormalisedText) -> NormalisedText:
     return text._replace(text=text_of(text.codes)) if found else text
 
 
-def passages(line: str, size: int) -> Iterator[str]:
-    """A long line in parts of `size` characters or a little more, which add up to it. A part ends
-    with a sentence if one ends near, or else with a clause or a word."""
+def sentences(text: str) -> Iterator[str]:
+    """The user's text in parts that add up to it, each ending with a sentence or a line."""
+    seen = normalise(text)
+    ends = {*sentence_ends(seen.text), *(np.flatnonzero(seen.codes == 10) + 1).tolist()}
+    bounds = seen.original(np.array(sorted(ends), np.int64)).tolist()
+    return (text[a:b] for a, b in pairwise([0, *bounds, len(text)]) if a < b)
+
+
+def passages(text: str, size: int, at: int = AT_WORDS) -> Iterator[str]:
+    """A long text in parts of `size` characters or more, which add up to it. A part ends with a
+    line if one ends near; or else, as far as `at` allows, with a sentence, a clause or a word."""
     start = 0
-    while len(line) - start > 2 * size:
-        near = (start + size, start + 2 * size)
-        match = SURE_SENTENCE_END.search(line, *near) or _PAUSE.search(line, *near)
-        yield line[start : (start := match.end() if match else near[0])]
-    yield line[start:]
+    for near in range(size, len(text) - size, size):
+        if end := _first_break(text[near : near + size], at):
+            yield text[start : (start := near + end)]
+    yield text[start:]
+
+
+def _first_break(window: str, at: int) -> int:
+    """An offset to end a passage at, or 0."""
+    if (end := window.find("\n") + 1) or at == AT_LINES:
+        return end
+    seen = normalise(window)
+    for end in sentence_ends(seen.text):
+        # What lies outside the window cannot change an end that has words on both sides.
+        if end > _LOOKED_BACK and seen.text[end : end + 2].lstrip()[:1].isalnum():
+            return int(seen.original(np.array(end)))
+    if at == AT_SENTENCES:
+        return 0
+    return pause.end() if (pause := _PAUSE.search(window)) else len(window)
 
 
 def finest_cuts(text: NormalisedText, level: int = ATOMS) -> Int8s:
