@@ -16,7 +16,7 @@ import numpy as np
 from markovtext.analysis.corpus import Corpus, Example
 from markovtext.errors import Notify
 from markovtext.output.display import Rows
-from markovtext.runtime.arrays import Float64s, Int64s, Ints, group
+from markovtext.runtime.arrays import Float64s, Int64s, Ints, count_pairs
 from markovtext.text import checks
 
 SIDES = ("both", "left", "right")
@@ -98,18 +98,14 @@ def collocates(
         for name in sorted(set(wanted).difference(corpus.tag_names)):
             known = " ".join(sorted(corpus.tag_names)[1:41])
             notify(f"the corpus has no tag {name!r}; its tags are: {known}")
-        here, there, uses = (
-            here[has_tag[there]],
-            there[has_tag[there]],
-            np.bincount(corpus.ids[has_tag], minlength=size),
-        )
+        here = here[has_tag[there]]
+        there = there[has_tag[there]]
+        uses = np.bincount(corpus.ids[has_tag], minlength=size)
 
-    pairs, which, together = group(
-        (0 if word else corpus.ids[here].astype(np.int64) * size)
-        + corpus.ids[there].astype(np.int64)
-    )
+    own_word = np.zeros_like(here) if word else corpus.ids[here]
+    first, second, together, which = count_pairs(own_word, corpus.ids[there])
     kept = np.flatnonzero(together >= min_count)
-    first, second = np.divmod(pairs[kept], size)
+    first, second = first[kept], second[kept]
     own = np.full(len(kept), len(nodes)) if word else corpus.uses[first]
     both, x, y = np.array([together[kept], own, uses[second]], np.float64)
     counts = _Counts(both, x, y, len(corpus.ids), window)
@@ -117,7 +113,7 @@ def collocates(
     repelled = (counts.observed < counts.expected) & (measure == "log-likelihood")  # G² has no sign
     best = np.lexsort((-counts.together, -scores, repelled))[:k]
 
-    rank = np.full(len(pairs), len(best))
+    rank = np.full(len(together), len(best))
     rank[kept[best]] = np.arange(len(best))
     chosen = np.flatnonzero(rank[which] < len(best))
     each = np.split(
@@ -135,14 +131,10 @@ def collocates(
             corpus.tag_names[np.bincount(corpus.tags_at(places)).argmax()] for places in members
         )
         usual = "left" if 2 * np.count_nonzero(there[at] < here[at]) > len(at) else "right"
-        return Collocation(
-            words,
-            tags,
-            float(scores[i]),
-            len(at),
-            usual,
-            _examples(corpus, here[at], lasts[nodes.searchsorted(here[at])], there[at], examples),
+        shown = _examples(
+            corpus, here[at], lasts[nodes.searchsorted(here[at])], there[at], examples
         )
+        return Collocation(words, tags, float(scores[i]), len(at), usual, shown)
 
     return Rows(map(row, best.tolist(), each, samples, strict=False))
 

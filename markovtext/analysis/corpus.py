@@ -147,10 +147,8 @@ class Corpus:
             text += " " * bool(text and self._gaps[at])
             marks[at] = len(text), len(text := text + self.words[self.ids[at]])
         example = Example(text)
-        (example.source, example.line), example.marks = (
-            self._places[passage],
-            ((marks[node][0], marks[last][1]), marks[other]),
-        )
+        example.source, example.line = self._places[passage]
+        example.marks = (marks[node][0], marks[last][1]), marks[other]
         return example
 
     def _space_latin_words(self, is_cut: Bools) -> None:

@@ -117,11 +117,9 @@ def _levels(text: _Text, min_count: int, progress: Progress) -> Iterator[_Level]
     number[text.codes == 0] = _NONE
     for size in range(1, _LONGEST + 2):
         progress("counting", size / (_LONGEST + 1))
-        candidates = (
-            np.count_nonzero((number[:-1] >= 0) & (number[1:] >= 0))
-            if size > 1
-            else min(len(number), 0x110000)
-        )
+        candidates = min(len(number), 0x110000)
+        if size > 1:
+            candidates = int(np.count_nonzero((number[:-1] >= 0) & (number[1:] >= 0)))
         keys = np.zeros(candidates * 9 // 8 + 16, np.int64)
         slots = np.zeros(len(keys), np.int32)
         room = _count(number, text.codes, size, keys, slots)
@@ -163,10 +161,8 @@ def _tally(
     for slot in range(len(keys)):
         if slots[slot] > 1:
             out.tallies[strings, _TIMES] = slots[slot]
-            out.parts[strings, 0], out.parts[strings, 1] = (
-                (keys[slot] >> 31) - 1,
-                keys[slot] & (1 << 31) - 1,
-            )
+            out.parts[strings, 0] = (keys[slot] >> 31) - 1
+            out.parts[strings, 1] = keys[slot] & (1 << 31) - 1
             slots[slot], strings = strings, strings + 1
         else:
             slots[slot] = _NONE
@@ -200,13 +196,8 @@ def _candidates(
         # At the weakest cut: how much commoner than by chance, and what share of the rarer part.
         surprise = np.log(uses * characters / (heads * tails[::-1])).min(axis=0)
         share = np.log(uses / np.minimum(heads, tails[::-1])).min(axis=0)
-        scores = (
-            0.6 * surprise
-            + 1.0 * share
-            + 1.2 * freedom[chosen].clip(max=2.5)
-            + 0.3 * np.log(uses)
-            + 2 * (aligned[chosen] / uses - 1)
-        )
+        scores = 0.6 * surprise + share + 1.2 * freedom[chosen].clip(max=2.5) + 0.3 * np.log(uses)
+        scores += 2 * (aligned[chosen] / uses - 1)
         for score, at, count in zip(
             scores.tolist(), place[chosen].tolist(), uses.tolist(), strict=True
         ):

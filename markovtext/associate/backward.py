@@ -18,10 +18,8 @@ def suggest_before(
     """The k likeliest words before the text. Its later words sharpen what its first word says."""
     model, vocabulary = segmenter.model, segmenter.model.vocabulary
     seen = segmenter.tokenizer.normalise(text[:HISTORY])
-    style, cut = (
-        Style(segmenter, text, seen),
-        segmenter.best_segmentation(segmenter.tokenizer.cut(seen), for_context=True),
-    )
+    style = Style(segmenter, text, seen)
+    cut = segmenter.best_segmentation(segmenter.tokenizer.cut(seen), for_context=True)
     words = cut.words(slice(max(model.settings.order - 1, 1)))
     following = list(map(vocabulary.id_of, words)) or [END]
     ids, counts, chances = model.predecessors(following[0])
@@ -31,10 +29,8 @@ def suggest_before(
             f"the model has no word before “{''.join(words[:1])}”: these are its commonest words"
         )
         ids = np.arange(len(vocabulary), dtype=np.int32)
-        counts, chances = (
-            np.zeros(len(ids), np.uint32),
-            model.table.probability[1 + ids].astype(float),
-        )
+        counts = np.zeros(len(ids), np.uint32)
+        chances = model.table.probability[1 + ids].astype(float)
     elif len(following) > 1:
         states = table.step(model.table, np.zeros(len(ids), np.int32), ids)[1]
         sharpened = chances.copy()

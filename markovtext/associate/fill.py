@@ -63,11 +63,10 @@ def fill(
         blanks.append(len(columns))
         words = _candidates(model, states, ids[:1], k, lowest_class)
         columns += [words, *([word] for word in ids)]
-        states = (
-            np.array([table.state_after_words(model.table, 0, ids)], np.int32)
-            if ids
-            else _likely(model, states, words)
-        )
+        if ids:
+            states = np.array([table.state_after_words(model.table, 0, ids)], np.int32)
+        else:
+            states = _likely(model, states, words)
     sizes = np.array(list(map(len, columns)))
     at = np.repeat(np.arange(len(columns), dtype=np.int32), sizes)
     spans = Spans(

@@ -62,10 +62,8 @@ class Generator:
         if temperature is not None and not 0 <= temperature < math.inf:
             raise InputError(f"temperature must be a number from 0 up, not {temperature}")
         self._model, self._temperature = model, temperature
-        vocabulary, is_tidy = (
-            model.vocabulary,
-            temperature is None and not model.method.is_classroom,
-        )
+        vocabulary = model.vocabulary
+        is_tidy = temperature is None and not model.method.is_classroom
         roles = np.where(vocabulary.classes > NEVER, PLAIN, 0).astype(np.int8)
         if is_tidy:
             roles[list(filter(None, map(vocabulary.id_of, _PAIRED)))] = SILENT

@@ -111,28 +111,21 @@ class Phrases:
             model.table, model.vocabulary.classes, lowest_class, pairs, *self._marks, offered
         )
         # Attested phrases that begin with a completed word have no typed word before them.
-        groups = [
-            (
-                before,
-                [i for i, one in enumerate(openings) if (one.typed == 0 and not free) == before],
-            )
-            for before in (0, 1)
-        ]
+        follows = [one.typed == 0 and not free for one in openings]
+        groups = [(n, [i for i, one in enumerate(follows) if one == n]) for n in (0, 1)]
         spans, size = self._spans(
             openings, groups if attested else [(0, list(range(len(openings))))], length, attested
         )
         paths = _build(spans, size, scorer, _UNOPENED, Beam(math.inf, width))
+
+        classes = model.vocabulary.classes
 
         def written(best: list[lattice.Path]) -> Iterator[Suggestion]:
             for path in best:
                 opening, *rest, _ = path.labels.tolist()
                 first = openings[opening - _OPENING]
                 ids = [first.word, *rest]
-                marks = (
-                    [model.vocabulary.classes[word] == PUNCTUATION for word in ids]
-                    if lowest_class == PUNCTUATION
-                    else []
-                )
+                marks = [classes[word] == PUNCTUATION for word in ids]
                 if (loops(ids) and not attested) or any(a and b for a, b in pairwise(marks)):
                     continue
                 head = shown(prompt, style, first)
@@ -142,20 +135,11 @@ class Phrases:
                 before = [int(model.table.word[first.context])] * (
                     first.matched > (first.typed > 0)
                 )
-                count = _rarest_part(
-                    np.array(before + ids, np.int32),
-                    model.table,
-                    model.frequency,
-                    model.settings.order,
-                )
+                words = np.array(before + ids, np.int32)
+                count = _rarest_part(words, model.table, model.frequency, model.settings.order)
                 chance = math.exp(path.score - paths.graph.weight[path.arcs[-1]])
-                yield Suggestion(
-                    head.word + tail,
-                    head.append + tail,
-                    chance,
-                    count * (head.matched > 0),
-                    head.matched,
-                )
+                count *= head.matched > 0
+                yield Suggestion(head.word + tail, head.append + tail, chance, count, head.matched)
 
         try:
             kept = first_kept(

@@ -110,14 +110,7 @@ class Prompt:
         first, stop = opens.rfind(1), len(opens) - 1
         history = segmenter.history(cut, 0, first) if suggesting else segmenter.no_history
         text = cut.normalised.text
-        alone = (
-            suggesting
-            and first == 0 < stop
-            and (
-                (stop == 1 and (segmenter.tokenizer.folds or len(text) < 3 or text.isascii()))
-                or (len(text) < 9 and segmenter.model.vocabulary.id_of(text) > 0)
-            )
-        )
+        alone = suggesting and first == 0 < stop and _is_one_word(segmenter, text, stop)
         return cls(segmenter, cut, first, stop, len(text), history, complete, alone)
 
     @property
@@ -144,6 +137,13 @@ class Prompt:
             wanted = min(model.settings.order - 1, int(self.hypotheses.words_before[-1]))
             if wanted and (state < model.levels[wanted] or not has_successors(model.table, state)):
                 notify("the corpus does not have this context: backing off to a shorter one")
+
+
+def _is_one_word(segmenter: Segmenter, text: str, tokens: int) -> bool:
+    """By the tokenizer, which for `space` has not cut Chinese; or else by the model."""
+    if tokens == 1 and (segmenter.tokenizer.folds or len(text) < 3 or text.isascii()):
+        return True
+    return len(text) < 9 and segmenter.model.vocabulary.id_of(text) > 0
 
 
 @kernel(cost=12.0, variant=lambda *args: (len(args[4]), variant_of(args[5])))

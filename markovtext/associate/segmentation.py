@@ -50,12 +50,8 @@ class Segmenter:
         settings = model.settings
         saved = dict.fromkeys(settings.user_dict) | dict.fromkeys(settings.never_whole, NEVER_WHOLE)
         self.model, self.entries = model, user_dict
-        self.tokenizer = Tokenizer(
-            settings.tokenizer,
-            saved | entries_of(user_dict),
-            model.script == "simplified",
-            settings.word_spaces,
-        )
+        entries, simplify = saved | entries_of(user_dict), model.script == "simplified"
+        self.tokenizer = Tokenizer(settings.tokenizer, entries, simplify, settings.word_spaces)
         self.nbytes = self.tokenizer.dictionary.nbytes
         # `space` scores tokens as they are, in whichever script, as KenLM does.
         self._for_scores = self.tokenizer
@@ -106,15 +102,8 @@ class Segmenter:
         # Words that the user cut stay as they are, if the model has them.
         trusted = self._trusts_words or (self.tokenizer.name == "space" and stop - first > 1)
         cuts = np.empty(end - begin + 1, np.int8)
-        text = _Text(
-            words,
-            cut.normalised.kinds,
-            cut.opens[first:stop],
-            whole,
-            trusted,
-            self.tokenizer.name == "space",
-            cuts,
-        )
+        opens, uncut = cut.opens[first:stop], self.tokenizer.name == "space"
+        text = _Text(words, cut.normalised.kinds, opens, whole, trusted, uncut, cuts)
         return lattice.proposed(
             _propose, 3 * (end - begin) + 8, text, lexicons, self.model.table, dead_end
         )

@@ -16,11 +16,8 @@ class Style:
         self.text, self._segmenter, self._seen = text, segmenter, seen
         self._shown = segmenter.model.vocabulary.shown
         self.spaced = segmenter.tokenizer.name != "char"
-        self.traditional = traditional or bool(
-            seen.present & TRADITIONAL
-            and segmenter.tokenizer.simplifies
-            and characters.is_traditional(seen.kinds)
-        )
+        may_be = segmenter.tokenizer.simplifies and bool(seen.present & TRADITIONAL)
+        self.traditional = traditional or (may_be and characters.is_traditional(seen.kinds))
         self.after_latin = bool(text) and self.spaced and spacing.takes_space_after(text)
         self._simplified = script.simplified(seen.text) if self.traditional else ""
 

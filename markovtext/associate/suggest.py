@@ -26,10 +26,8 @@ def suggest(
     """The k best."""
 
     def search(n: int) -> list[Suggestion]:
-        return [
-            shown(prompt, style, one)
-            for one in candidates(prompt, n, lowest_class, style.after_latin)
-        ]
+        found = candidates(prompt, n, lowest_class, style.after_latin)
+        return [shown(prompt, style, one) for one in found]
 
     if not (block or style.traditional):  # which may write two words alike
         return search(k)

@@ -79,16 +79,7 @@ def collocations(
     from markovtext.models.analysis import collocations
     from markovtext.output import pictures
 
-    if word and (
-        word == "-"
-        or os.path.isfile(word)
-        or (
-            not files
-            and (
-                os.path.isdir(word) or "*" in word[1:] or word.endswith((".txt", ".csv", ".jsonl"))
-            )
-        )
-    ):
+    if word and (word == "-" or os.path.isfile(word) or (not files and _is_like_a_path(word))):
         files = (word, *files)
         word = None
     if plot and not word:
@@ -106,16 +97,9 @@ def collocations(
         write_lines(_with_examples(header, found))
     else:
         rows = (
-            [
-                one.word,
-                one.tag,
-                round(one.score, 3),
-                one.count,
-                one.side,
-                *((str(e), e.source, e.line) if e else ()),
-            ]
+            [one.word, one.tag, round(one.score, 3), one.count, one.side, *example]
             for one in found
-            for e in [*one.examples, None][: max(len(one.examples), 1)]
+            for example in [[str(e), e.source, e.line] for e in one.examples] or [[]]
         )
         write_table([*header, *["example", "file", "line"] * bool(examples)], rows, form)
     if plot and word:
@@ -123,11 +107,13 @@ def collocations(
         pictures.save(pictures.collocates(word, rows_drawn, settings["measure"]), plot, note)
 
 
+def _is_like_a_path(word: str) -> bool:
+    return os.path.isdir(word) or "*" in word[1:] or word.endswith((".txt", ".csv", ".jsonl"))
+
+
 def _with_examples(header: Sequence[str], found: "Sequence[Collocation]") -> Iterator[str]:
-    title, *rows = table(
-        [header, *((one.word, one.tag, f"{one.score:.3f}", one.count, one.side) for one in found)],
-        aligned=True,
-    )
+    cells = ((one.word, one.tag, f"{one.score:.3f}", one.count, one.side) for one in found)
+    title, *rows = table([header, *cells], aligned=True)
     yield title
     for row, one in zip(rows, found, strict=True):
         yield row
@@ -162,13 +148,7 @@ def _concordance(example: "Example") -> str:
     metavar="N",
     help="Only strings seen this often.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="USER_DICT",
-    help="Write them as a user dictionary.",
-)
+@options.path("-o --output", "USER_DICT", "Write them as a user dictionary.")
 @options.model
 @options.user_dict
 @form
@@ -206,11 +186,8 @@ def discover(
     if json:
         write_lines(as_json(one._asdict()) for one in found)
     else:
-        write_table(
-            ("word", "count", "score", "tag"),
-            ((w, n, round(score, 2), tag) for w, n, score, tag in found),
-            form,
-        )
+        rows = ((w, n, round(score, 2), tag) for w, n, score, tag in found)
+        write_table(("word", "count", "score", "tag"), rows, form)
     if not found:
         note("no new word was found" + f", so {output} is not written" * bool(output))
     elif output:
@@ -227,7 +204,7 @@ def discover(
 )
 @options.count("-k", most=limits.NGRAMS, default=None, help="Only the N commonest.")
 @options.count("--min-count", most=10**9, default=1, help="Only those seen this often.")
-@click.option("--no-punctuation", is_flag=True, help="Only those made of words.")
+@options.flag("--no-punctuation", "Only those made of words.")
 @form
 @options.as_json
 def counts(
@@ -252,18 +229,11 @@ def counts(
         for row in options.ngrams(model).counts(word, punctuation=not no_punctuation, **settings):
             yield row
         if row is None:
-            note(
-                f"the model has no word “{word}”, or none so often"
-                if word
-                else "the model has none so often"
-            )
+            note("the model has " + (f"no word “{word}”, or " if word else "") + "none so often")
 
     with brief_work_interpreted():
         if json:
             write_lines(as_json(row._asdict()) for row in rows())
         else:
-            write_table(
-                (*(["ngram"] if settings["order"] else ["word", "next"]), "count", "frequency"),
-                rows(),
-                form,
-            )
+            names = ["ngram"] if settings["order"] else ["word", "next"]
+            write_table((*names, "count", "frequency"), rows(), form)

@@ -78,11 +78,8 @@ def write_answers(queries: Queries, suffix: str, begin: Callable[[], tuple[str, 
             sys.stdout.flush()
         return
     taken: set[Path] = set()
-    for name, batches in (
-        groupby(queries.batches, lambda batch: batch[0])
-        if queries.is_folder
-        else [("", queries.batches)]
-    ):
+    by_file = groupby(queries.batches, lambda batch: batch[0])
+    for name, batches in by_file if queries.is_folder else [("", queries.batches)]:
         target = (
             queries.file_for(name, suffix, taken) if queries.is_folder else Path(queries.output)
         )

@@ -32,7 +32,7 @@ class Choice(NamedTuple):
 @click.command("type")
 @options.model
 @options.count("-k", most=9, default=5, help="How many candidates.")
-@click.option("--pinyin", is_flag=True, help="Type pinyin, as in an input method.")
+@options.flag("--pinyin", "Type pinyin, as in an input method.")
 @options.fuzzy
 @options.traditional
 @options.punctuation
@@ -93,19 +93,13 @@ def choices(
 
         shown = script.traditional if traditional else str
         found = model.suggest(earlier + text, k, punctuation=punctuation, **lists)
+        words = [(shown(one.word), one.append) for one in found]
         return [
-            Choice(
-                shown(one.word), shown(one.word)[-len(one.append) :] if traditional else one.append
-            )
-            for one in found
+            Choice(word, word[-len(added) :] if traditional else added) for word, added in words
         ]
     typed = match[0]
-    how: Any = {
-        "context": earlier + text[: match.start()],
-        "fuzzy": fuzzy,
-        "traditional": traditional,
-        **lists,
-    }
+    context = earlier + text[: match.start()]
+    how: Any = {"context": context, "fuzzy": fuzzy, "traditional": traditional, **lists}
     whole = [(one.text, "") for one in model.pinyin(typed, k, **how)]
     first = model.pinyin_first_words(typed, k, **how)
     ranked = dict([*whole[: 1 + (k > 4)], *first, *whole])

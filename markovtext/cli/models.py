@@ -94,19 +94,14 @@ def report(evaluations: dict[str, Any], json: bool) -> None:
 
 @click.command()
 @options.files
-@click.option(
-    "-m",
-    "--model",
-    "names",
-    type=options.FILE,
-    metavar="MODEL",
+@options.path(
+    "-m --model names",
+    "MODEL",
+    "builtin, general or a file. Repeat it to compare models.",
     multiple=True,
-    help="builtin, general or a file. Repeat it to compare models.",
 )
 @kind
-@click.option(
-    "--pinyin", is_flag=True, help="Measure pinyin to characters, on Chinese text or on pairs."
-)
+@options.flag("--pinyin", "Measure pinyin to characters, on Chinese text or on pairs.")
 @options.tags("the one like the model's tags")
 @options.as_json
 @options.reads_files
@@ -145,25 +140,18 @@ def evaluate(
 
     def measured(model: "NgramModel | Tagger") -> Any:
         if not isinstance(model, Tagger):
-            how = (
-                options.as_lines(loading)
-                if pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
-                else loading
-            )
+            has_pairs = pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
+            how = options.as_lines(loading) if has_pairs else loading
             verbatim = model.info()["tokenizer"] == "space"
             texts = once("texts", lambda: read_texts(files, verbatim=verbatim, **vars(how)))
-            return (
-                model.evaluate(texts, pinyin=True, progress=progress)
-                if pinyin
-                else model.evaluate(texts, progress=progress)
-            )
+            if pinyin:
+                return model.evaluate(texts, pinyin=True, progress=progress)
+            return model.evaluate(texts, progress=progress)
         if pinyin:
             raise ModelError("--pinyin measures an n-gram model, and this is a tagger")
         column = tags or column_like(model)
-        result = model.evaluate(
-            once(column, lambda: read_tagged(files, tags=column, **vars(loading))),
-            progress=progress,
-        )
+        sentences = once(column, lambda: read_tagged(files, tags=column, **vars(loading)))
+        result = model.evaluate(sentences, progress=progress)
         if 2 * sum(one.words for one in result.tags if one.tag not in model.tags) > result.words:
             note("most of these tags are not the model's, so the figures for tags mean little")
         return result

@@ -33,44 +33,38 @@ def typed(value: str) -> str:
         ) from None
 
 
+def path(names: str, metavar: str, help: str, **settings: Any) -> Callable[[Command], Command]:
+    """An option that names a file. `names` has its spellings, with spaces between."""
+    return click.option(*names.split(), type=FILE, metavar=metavar, help=help, **settings)
+
+
+def flag(names: str, help: str) -> Callable[[Command], Command]:
+    """An option that is on or off."""
+    return click.option(*names.split(), is_flag=True, help=help)
+
+
 FILE = click.Path(readable=False)  # checked where it is read, with a better message
 SEED = click.IntRange(min=0)
 
 text = click.argument("text", required=False, type=typed)
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
-source = click.option(
-    "-i",
-    "--input",
-    "source",
-    type=FILE,
-    metavar="FILE",
-    multiple=True,
-    help="Answer each line of FILE.",
-)
-model = click.option(
-    "-m",
-    "--model",
-    type=FILE,
-    metavar="MODEL",
+source = path("-i --input source", "FILE", "Answer each line of FILE.", multiple=True)
+model = path(
+    "-m --model",
+    "MODEL",
+    "builtin, general or a file.  [default: builtin, or $MARKOVTEXT_MODEL]",
     default="builtin",
     envvar="MARKOVTEXT_MODEL",
-    help="builtin, general or a file.  [default: builtin, or $MARKOVTEXT_MODEL]",
 )
-as_json = click.option("--json", "json", is_flag=True, help="A line of JSON for each result.")
-user_dict = click.option(
-    "--user-dict",
-    type=FILE,
-    metavar="FILE",
-    multiple=True,
-    help="Entries that stay whole: word [frequency] [tag].",
+as_json = flag("--json json", "A line of JSON for each result.")
+user_dict = path(
+    "--user-dict", "FILE", "Entries that stay whole: word [frequency] [tag].", multiple=True
 )
-block = click.option(
-    "--block", type=FILE, metavar="FILE", multiple=True, help="Words to keep out, one on each line."
-)
-punctuation = click.option("--punctuation", is_flag=True, help="Offer punctuation too.")
-fuzzy = click.option("--fuzzy", is_flag=True, help="Allow z/zh, c/ch, s/sh, n/l and -n/-ng.")
-traditional = click.option("--traditional", is_flag=True, help="Write traditional characters.")
-plot = click.option("--plot", type=FILE, metavar="FILE", help="Draw a picture, as .svg or .png.")
+block = path("--block", "FILE", "Words to keep out, one on each line.", multiple=True)
+punctuation = flag("--punctuation", "Offer punctuation too.")
+fuzzy = flag("--fuzzy", "Allow z/zh, c/ch, s/sh, n/l and -n/-ng.")
+traditional = flag("--traditional", "Write traditional characters.")
+plot = path("--plot", "FILE", "Draw a picture, as .svg or .png.")
 n_best = click.option(
     "--n-best", type=click.IntRange(1, limits.PATHS), metavar="N", help="The N best answers."
 )
@@ -78,9 +72,7 @@ n_best = click.option(
 
 def output(kind: str) -> Callable[[Command], Command]:
     """`-o`."""
-    return click.option(
-        "-o", "--output", type=FILE, metavar=kind, required=True, help="The file to write."
-    )
+    return path("-o --output", kind, "The file to write.", required=True)
 
 
 def tags(default: str) -> Callable[[Command], Command]:
@@ -116,8 +108,8 @@ def reads_files(command: Command) -> Command:
         metavar="FORMAT",
         help=f"One of {', '.join(FORMATS)}.  [default: detected]",
     )
-    @click.option("--skip-damaged", is_flag=True, help="Go on past damaged bytes and broken JSON.")
-    @click.option("--join-lines", is_flag=True, help="Join the lines of prose that was wrapped.")
+    @flag("--skip-damaged", "Go on past damaged bytes and broken JSON.")
+    @flag("--join-lines", "Join the lines of prose that was wrapped.")
     @wraps(command)
     def wrapped(
         encoding: str | None,
@@ -130,10 +122,8 @@ def reads_files(command: Command) -> Command:
         from markovtext.runtime.kernels import brief_work_interpreted
 
         with brief_work_interpreted():
-            command(
-                loading=Loading(encoding, field, input_format, skip_damaged, note, join_lines),
-                **rest,
-            )
+            loading = Loading(encoding, field, input_format, skip_damaged, note, join_lines)
+            command(loading=loading, **rest)
 
     return wrapped
 

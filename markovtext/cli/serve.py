@@ -26,12 +26,7 @@ _CONNECTIONS = 512  # more get 503
 
 @click.command()
 @options.model
-@click.option(
-    "--tagger",
-    type=options.FILE,
-    metavar="TAGGER",
-    help="[default: general with -m general, or else builtin]",
-)
+@options.path("--tagger", "TAGGER", "[default: general with -m general, or else builtin]")
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -42,12 +37,8 @@ _CONNECTIONS = 512  # more get 503
 @options.count("--workers", most=256, default=1, help="Processes, each with its own models.")
 @options.block
 @options.user_dict
-@click.option(
-    "--corpus",
-    type=options.FILE,
-    metavar="FILE",
-    multiple=True,
-    help="Offer collocations and examples from this, or from builtin.",
+@options.path(
+    "--corpus", "FILE", "Offer collocations and examples from this, or from builtin.", multiple=True
 )
 @click.option(
     "--allow-origin", metavar="URL", multiple=True, help="A site whose pages may call the service."
@@ -91,11 +82,8 @@ def serve(
     token = os.environ.get("MARKOVTEXT_TOKEN", "")
     if not (token or is_loopback(host)):
         note(f"the bearer token is {(token := secrets.token_urlsafe(24))}")
-    hosts = (
-        ["localhost", "127.0.0.1", "::1", host, *map(str.lower, allow_host)]
-        if is_loopback(host)
-        else []
-    )
+    own_names = ["localhost", "127.0.0.1", "::1", host, *map(str.lower, allow_host)]
+    hosts = own_names if is_loopback(host) else []
     settings["tagger"] = settings["tagger"] or (
         "general" if settings["model"] == "general" else "builtin"
     )

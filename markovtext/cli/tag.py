@@ -20,25 +20,19 @@ if TYPE_CHECKING:
 
 _PASSAGE = 1 << 14  # characters
 Answer = Callable[[str, list[str]], Iterable[str]]  # from a file's name and some of its lines
-to_file = click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="FILE|FOLDER",
-    help="Write here; for a folder of input, a file for each.",
+to_file = options.path(
+    "-o --output", "FILE|FOLDER", "Write here; for a folder of input, a file for each."
 )
 
 
 @click.command()
 @options.text
 @options.model
-@click.option(
-    "--pretokenized", is_flag=True, help="The words are cut already, with spaces between."
-)
-@click.option("--jieba-words", is_flag=True, help="Keep jieba's cut as it is.")
-@click.option("--confidence", is_flag=True, help="Give each token's probability of being right.")
+@options.flag("--pretokenized", "The words are cut already, with spaces between.")
+@options.flag("--jieba-words", "Keep jieba's cut as it is.")
+@options.flag("--confidence", "Give each token's probability of being right.")
 @options.n_best
-@click.option("--universal", is_flag=True, help="Give the tags of Universal Dependencies.")
+@options.flag("--universal", "Give the tags of Universal Dependencies.")
 @click.option(
     "--format",
     "form",
@@ -46,7 +40,7 @@ to_file = click.option(
     default="text",
     show_default=True,
 )
-@click.option("--explain", is_flag=True, help="Give each tag's name beside it.")
+@options.flag("--explain", "Give each tag's name beside it.")
 @options.user_dict
 @options.source
 @to_file
@@ -81,10 +75,8 @@ def tag(
     if settings["pretokenized"] and settings["jieba_words"]:
         raise click.UsageError("choose one of --pretokenized and --jieba-words")
     queries = Queries(text, source, loading, output)
-    settings |= {
-        "user_dict": options.dictionary(user_dict, loading),
-        "universal": universal and json,
-    }
+    settings["user_dict"] = options.dictionary(user_dict, loading)
+    settings["universal"] = universal and json
     tagger = options.tagger(model, once=text is not None)
 
     def begin() -> tuple[str, Answer]:
@@ -139,7 +131,7 @@ def cut(**request: Any) -> None:
       markovtext cut 南京市长江大桥
       markovtext cut -m general -i news.txt -o news.cut.txt
     """
-    _list_each("cut", lambda tagger: tagger.words_among, str, **request)
+    _list_each("cut", attrgetter("words_among"), str, **request)
 
 
 @click.command()
@@ -157,12 +149,7 @@ def entities(**request: Any) -> None:
     Example:
       markovtext entities 王小明在北京的中国科学院工作
     """
-    _list_each(
-        "entities",
-        lambda tagger: tagger.entities_among,
-        lambda one: f"{one.text}/{one.type}",
-        **request,
-    )
+    _list_each("entities", attrgetter("entities_among"), "{0.text}/{0.type}".format, **request)
 
 
 def _list_each(
@@ -186,11 +173,8 @@ def _list_each(
             found = map(finder(tagger), _in_passages(tokens))
             if json:
                 _, key = head = answers.listed(command, tokens.text, [])
-                yield from _json_in_parts(
-                    queries.named(head, name),
-                    key,
-                    (answers.listed(command, "", one)[key] for one in found),
-                )
+                objects = (answers.listed(command, "", one)[key] for one in found)
+                yield from _json_in_parts(queries.named(head, name), key, objects)
             else:
                 yield from _joined((" ".join(map(show, one)) for one in found), " ", "\n")
 

@@ -73,9 +73,7 @@ def train() -> None:
 @min_count
 @click.option("--tokenizer", type=click.Choice(TOKENIZERS), help="[default: jieba]")
 @options.user_dict
-@click.option(
-    "--base", type=options.FILE, metavar="MODEL", help="Add the text to this model, or to builtin."
-)
+@options.path("--base", "MODEL", "Add the text to this model, or to builtin.")
 @holdout
 @click.option("--cluster", metavar="ADDRESS", help="Count on the Dask scheduler at this address.")
 @options.as_json
@@ -113,18 +111,8 @@ def ngram(
 @options.files
 @options.output("MODEL")
 @options.count("--order", most=2, default=None, help="1 is the textbook HMM.  [default: 2]")
-@click.option(
-    "--base",
-    type=options.FILE,
-    metavar="TAGGER",
-    help="Add the sentences to this tagger, or to builtin.",
-)
-@click.option(
-    "--knowing",
-    type=options.FILE,
-    metavar="NGRAM_MODEL",
-    help="Learn words from this model too, or from general.",
-)
+@options.path("--base", "TAGGER", "Add the sentences to this tagger, or to builtin.")
+@options.path("--knowing", "NGRAM_MODEL", "Learn words from this model too, or from general.")
 @options.tags("upos")
 @options.user_dict
 @holdout
@@ -177,10 +165,8 @@ def merge(names: tuple[str, ...], output: str, min_count: int) -> None:
     from markovtext.models.ngram.model import NgramModel
 
     _check(output)
-    _save(
-        NgramModel.merge(list(map(options.ngrams, _model_names(names))), min_count=min_count),
-        output,
-    )
+    models = list(map(options.ngrams, _model_names(names)))
+    _save(NgramModel.merge(models, min_count=min_count), output)
 
 
 def _model_names(names: tuple[str, ...]) -> list[str]:
@@ -200,13 +186,7 @@ def _weights(value: str) -> list[float]:
 @click.option(
     "--weights", type=_weights, metavar="W,W...", help="One for each model.  [default: equal]"
 )
-@click.option(
-    "--tune",
-    type=options.FILE,
-    metavar="FILE",
-    multiple=True,
-    help="Find the weights that suit this held-out text.",
-)
+@options.path("--tune", "FILE", "Find the weights that suit this held-out text.", multiple=True)
 @options.as_json
 @options.reads_files
 def mix(
@@ -238,11 +218,8 @@ def mix(
     rows = [
         (path, f"{weight:.4f}") for path, weight in zip(paths, model.weights or (), strict=True)
     ]
-    write_lines(
-        [as_json({"models": paths, "weights": model.weights})]
-        if json
-        else table(rows, header=("model", "weight"))
-    )
+    answer = {"models": paths, "weights": model.weights}
+    write_lines([as_json(answer)] if json else table(rows, header=("model", "weight")))
 
 
 @click.command()

@@ -18,7 +18,9 @@ def _answer_each(batches: Iterable[list[str]], answer: Callable[[str], Iterable[
         write_lines(row for line in batch for row in answer(line))
 
 
-def _columns(header: Sequence[str], rows: list[Sequence[object]], text: str | None) -> list[str]:
+def _columns(
+    header: Sequence[str], rows: Sequence[Sequence[object]], text: str | None
+) -> list[str]:
     """The answers to lines that were read have an empty line after each."""
     return [*table(rows, header=header), *[""] * (text is None)]
 
@@ -28,9 +30,9 @@ def _columns(header: Sequence[str], rows: list[Sequence[object]], text: str | No
 @options.model
 @options.count("-k", most=limits.K, default=5, help="How many.")
 @options.count("--words", most=limits.PHRASE_WORDS, default=1, help="Offer phrases of N words.")
-@click.option("--attested", is_flag=True, help="Only what the corpus has whole, of up to N words.")
-@click.option("--before", is_flag=True, help="The words that come before the text.")
-@click.option("--no-complete", is_flag=True, help="Next words only: the last word is whole.")
+@options.flag("--attested", "Only what the corpus has whole, of up to N words.")
+@options.flag("--before", "The words that come before the text.")
+@options.flag("--no-complete", "Next words only: the last word is whole.")
 @options.punctuation
 @options.block
 @options.user_dict
@@ -55,10 +57,8 @@ def suggest(
     """
     if settings["before"] and settings["words"] > 1:
         raise click.UsageError("choose one of --before and --words")
-    batches, settings = (
-        options.queries(text, source, loading),
-        options.with_lists(settings, loading),
-    )
+    batches = options.queries(text, source, loading)
+    settings = options.with_lists(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
@@ -67,11 +67,8 @@ def suggest(
             return [as_json(answers.listed("suggest", line, found))]
         if not found:
             note(f"the model has nothing to offer for “{line[-20:]}”")
-        return _columns(
-            ("word", "probability", "count"),
-            [(one.word, f"{one.probability:.4g}", one.count) for one in found],
-            text,
-        )
+        rows = [(one.word, f"{one.probability:.4g}", one.count) for one in found]
+        return _columns(("word", "probability", "count"), rows, text)
 
     _answer_each(batches, answer)
 
@@ -149,10 +146,8 @@ def fill(
     """
     from markovtext.associate.fill import has_blank
 
-    batches, settings = (
-        options.queries(text, source, loading),
-        options.with_lists(settings, loading),
-    )
+    batches = options.queries(text, source, loading)
+    settings = options.with_lists(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
@@ -161,11 +156,8 @@ def fill(
             note(f"“{line[:20]}” has no {'possible filling' if has_blank(line) else 'blank'}")
         if json:
             return [as_json(answers.listed("fill", line, found))]
-        return _columns(
-            ("text", "words", "probability"),
-            [(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found],
-            text,
-        )
+        rows = [(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found]
+        return _columns(("text", "words", "probability"), rows, text)
 
     _answer_each(batches, answer)
 
@@ -199,10 +191,8 @@ def pinyin(
       markovtext pinyin bj -k 5
       markovtext pinyin "ta zai yi yuan gong zuo" --context 他是一名医生。
     """
-    batches, settings = (
-        options.queries(text, source, options.as_lines(loading)),
-        options.with_lists(settings, loading),
-    )
+    batches = options.queries(text, source, options.as_lines(loading))
+    settings = options.with_lists(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
@@ -222,9 +212,7 @@ def pinyin(
 @click.command()
 @options.text
 @options.model
-@click.option(
-    "--trace", is_flag=True, help="Give each word's probability, and the context it came from."
-)
+@options.flag("--trace", "Give each word's probability, and the context it came from.")
 @options.source
 @options.as_json
 @options.reads_files
@@ -237,28 +225,20 @@ def score(
     Example:
       markovtext score 经济发展很快。 --trace
     """
-    batches, ngrams = (
-        options.queries(text, source, loading),
-        options.ngrams(model, once=text is not None),
-    )
+    batches = options.queries(text, source, loading)
+    ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str, result: Any) -> list[str]:
         words = ngrams.score(line, trace=True) if trace else None
         if json:
             return [as_json(answers.scored(line, result, words))]
         rows = [
-            (
-                w.word + " (<unk>)" * (not w.known),
-                f"{w.probability:.6g}",
-                " ".join(w.context) or "-",
-            )
-            for w in words or ()
+            (word + " (<unk>)" * (not known), f"{chance:.6g}", " ".join(context) or "-")
+            for word, chance, context, known in words or ()
         ]
         working = table([("word", "probability", "after"), *rows], aligned=True) if rows else []
-        return [
-            *working,
-            "log10 {0:.4f}\tperplexity {3:.2f}\ttokens {1}\tunknown {2}".format(*result),
-        ]
+        total = "log10 {0:.4f}\tperplexity {3:.2f}\ttokens {1}\tunknown {2}".format(*result)
+        return [*working, total]
 
     for batch in batches:
         write_lines(

@@ -103,11 +103,8 @@ def is_cut(head: list[str]) -> bool:
     words = [word for line in head for word in line.split()[:200]]
     chinese = [word for word in words if max(word) >= "\u3400"]
     short = sum(len(word) <= 4 for word in chinese)
-    return (
-        len(words) >= 2 * len(head)
-        and 3 * len(chinese) > len(words)
-        and short > 0.85 * len(chinese)
-    )
+    is_chinese = 3 * len(chinese) > len(words)
+    return len(words) >= 2 * len(head) and is_chinese and short > 0.85 * len(chinese)
 
 
 def _are_short(words: Sequence[str]) -> bool:

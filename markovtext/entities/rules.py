@@ -47,28 +47,17 @@ class _Words(NamedTuple):
 def _proper_tag(word: str, tag: str) -> str:
     """The tagger's tag, unless the dictionary or the word's characters know better."""
     listed = _dictionary().parts.get(word, "")
-    if (
-        listed == "nt"
-        and len(word) > 2
-        and (tag in ("nz", "j", "l", "ns") or (tag == "n" and word[:2] in _dictionary().parts))
-    ):
+    begins_with_a_name = tag == "n" and word[:2] in _dictionary().parts
+    if listed == "nt" and len(word) > 2 and (tag in ("nz", "j", "l", "ns") or begins_with_a_name):
         return "nt"
     is_chinese_name = (
         len(word) == 3 and word[0] in _dictionary().surnames and not _head_type(word[-1])
     )
-    if (
-        tag in ("n", "nz", "l")
-        and len(word) > 2
-        and listed
-        and (_is_transcribed(word) or (tag != "n" and is_chinese_name))
-    ):
+    is_listed_noun = tag in ("n", "nz", "l") and len(word) > 2 and listed
+    if is_listed_noun and (_is_transcribed(word) or (tag != "n" and is_chinese_name)):
         return listed[:2]
-    if (
-        tag == "ns"
-        and listed != "ns"
-        and (is_chinese_name or listed in ("nr", "nrfg"))
-        and not _head_type(word[-1])
-    ):
+    is_person = is_chinese_name or listed in ("nr", "nrfg")
+    if tag == "ns" and listed != "ns" and is_person and not _head_type(word[-1]):
         return "nr"
     if tag == "nr" and listed == "ns" and word not in _dictionary().surnames:
         return "ns" if _dictionary().frequency[word] > 30 else tag
@@ -89,35 +78,20 @@ def _name_from(text: _Words, first: int) -> tuple[int, str]:
         tag == "n" and len(words[first]) > 3 and _head_type(words[first], inside=True) == "ORG"
     ):
         return stop, ""
-    while (
-        tag == "ns"
-        and joined[stop]
-        and tags[stop] == "ns"
-        and _contains(words[stop - 1], words[stop])
-    ):
+    while tag == tags[stop] == "ns" and joined[stop] and _contains(words[stop - 1], words[stop]):
         stop += 1
     best = stop, TYPES.get(tag, "") if len(words[first]) > 1 or stop > first + 1 else ""
     whole = "".join(words[first:stop])
-    if tag != "nt" and (
-        tag != "nr"
-        or len(whole) > 3
-        or (stop == first + 1 and len(whole) > 2 and _is_transcribed(whole[:-1]))
-    ):
+    is_foreign = stop == first + 1 and len(whole) > 2 and _is_transcribed(whole[:-1])
+    if tag != "nt" and (tag != "nr" or len(whole) > 3 or is_foreign):
         best = stop, _head_type(whole, inside=True) or best[1]
     for last in range(stop, min(first + _LONGEST, len(words))):
-        if (
-            not joined[last]
-            or tags[last] not in _INSIDE
-            or tags[last] == "nr"
-            or (best[1] == "ORG" != _head_type(words[last]) and last == best[0] > stop)
-        ):
+        is_past_head = best[1] == "ORG" != _head_type(words[last]) and last == best[0] > stop
+        if not joined[last] or tags[last] not in _INSIDE or tags[last] == "nr" or is_past_head:
             break
         kind = "ORG" if tags[last] == "nt" else _head_type(words[last])
-        is_near = (
-            last <= stop + (tag == "ns")
-            and tags[last] != "ns"
-            and (tag != "nr" or len(words[last]) == 1)
-        )
+        is_near = last <= stop + (tag == "ns") and tags[last] != "ns"
+        is_near &= tag != "nr" or len(words[last]) == 1
         if (kind == "ORG" and (tag != "nr" or last <= stop + 1)) or (kind == "LOC" and is_near):
             best = last + 1, kind
     return best
@@ -126,10 +100,8 @@ def _name_from(text: _Words, first: int) -> tuple[int, str]:
 def _contains(place: str, following: str) -> bool:
     """Whether two places in a row are one address, as 浙江省 永嘉县 and 美国 纽约 are."""
     kinds = [_head_type(one[-1]) for one in (place, following)]
-    return place[-1] != following[-1] and (
-        any(kinds)
-        or _dictionary().frequency.get(place, 0) > 5 * _dictionary().frequency.get(following, 0)
-    )
+    wider, narrower = (_dictionary().frequency.get(one, 0) for one in (place, following))
+    return place[-1] != following[-1] and (any(kinds) or wider > 5 * narrower)
 
 
 def _person_end(text: _Words, first: int) -> int:
@@ -141,12 +113,8 @@ def _person_end(text: _Words, first: int) -> int:
         return stop + 1
     while tags[first] == tags[stop] == "nr" and joined[stop] and _is_one_name(text, stop):
         stop += 1
-    while (
-        words[stop] == "·"
-        and joined[stop]
-        and joined[stop + 1]
-        and (tags[first] == "nr" or _is_transcribed(words[first]))
-    ):
+    is_name = tags[first] == "nr" or _is_transcribed(words[first])
+    while is_name and words[stop] == "·" and joined[stop] and joined[stop + 1]:
         stop += 2
         while tags[stop] == "nr" and joined[stop] and _is_one_name(text, stop):
             stop += 1

@@ -92,10 +92,8 @@ class MarkovChain:
     def sheets(self) -> list[Sheet]:
         """π and A."""
         states = self.states
-        return [
-            sheet("π", "", states, ["start"], [self.start]),
-            sheet("A", "transition", states, states, self.transition),
-        ]
+        start = sheet("π", "", states, ["start"], [self.start])
+        return [start, sheet("A", "transition", states, states, self.transition)]
 
     def plot(self, diagram: bool = False, emissions: tuple[list[Any], Floats] | None = None) -> Any:
         """The matrices, or the state diagram, as a matplotlib figure."""

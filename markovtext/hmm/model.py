@@ -85,10 +85,8 @@ class HMM:
 
     def sheets(self) -> list[Sheet]:
         """π, A and B."""
-        return [
-            *self.chain.sheets(),
-            sheet("B", "emission", self.symbols, self.states, self.emission),
-        ]
+        emission = sheet("B", "emission", self.symbols, self.states, self.emission)
+        return [*self.chain.sheets(), emission]
 
     def plot(self, diagram: bool = False) -> Any:
         """The matrices, or the state diagram, as a matplotlib figure."""
@@ -338,10 +336,8 @@ class HMM:
 
     def _impossible(self, symbols: Int64s, bounds: Int64s, at: int) -> NoPathError:
         sequence = int(bounds.searchsorted(at, "right")) - 1
-        step, which = (
-            at - int(bounds[sequence]),
-            f"sequence {sequence + 1}" if len(bounds) > 2 else "the sequence",
-        )
+        step = at - int(bounds[sequence])
+        which = f"sequence {sequence + 1}" if len(bounds) > 2 else "the sequence"
         symbol = self.symbols[symbols[at]]
         return NoPathError(
             f"{which} is impossible: every path dies at step {step + 1} ({symbol})", step

@@ -101,17 +101,11 @@ class Names:
 
     def _parts(self, word: str) -> list[str]:
         """The names in 红,白,红 or 红白红, which have no spaces between them."""
-        parts = (
-            list(word)
-            if self._index.keys() >= set(word)
-            else list(filter(None, re.split("[,，、]", word)))
-        )
+        is_spelt = self._index.keys() >= set(word)
+        parts = list(word if is_spelt else filter(None, re.split("[,，、]", word)))
         if UNKNOWN in self._index:  # 中国 is then a new word, unless all symbols are characters
-            return (
-                parts
-                if all(len(str(name)) == 1 for name in self.names if name != UNKNOWN)
-                else [word]
-            )
+            are_short = all(len(str(name)) == 1 for name in self.names if name != UNKNOWN)
+            return parts if are_short else [word]
         return parts or [word]
 
     def _unknown(self, name: object) -> InputError:
@@ -211,11 +205,8 @@ def from_pandas(given: Any) -> Any:
     items = given.tolist() if given.ndim == 1 else [from_pandas(row) for _, row in given.iterrows()]
     if given.index.has_duplicates:
         raise InputError(f"the label {given.index[given.index.duplicated()][0]!r} comes twice")
-    return (
-        items
-        if type(given.index).__name__ == "RangeIndex"
-        else dict(zip(given.index, items, strict=True))
-    )
+    is_numbered = type(given.index).__name__ == "RangeIndex"
+    return items if is_numbered else dict(zip(given.index, items, strict=True))
 
 
 def _number(cell: Any) -> float:

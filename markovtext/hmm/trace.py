@@ -88,20 +88,16 @@ class Trace(NamedTuple):
         tables = {TABLES[letter][0]: getattr(self, TABLES[letter][0]) for letter in letters}
         data = {key: values.tolist() for key, values in tables.items() if values is not None}
         if "psi" in data:
-            data["psi"] = [
-                [None] * len(self.states),
-                *([str(self.states[i]) for i in row] for row in data["psi"]),
-            ]
+            names = ([str(self.states[i]) for i in row] for row in data["psi"])
+            data["psi"] = [[None] * len(self.states), *names]
         return data
 
     def _sheet(self, letter: str) -> Sheet:
         key, title = TABLES[letter]
         columns, values = list(map(str, self.states)), getattr(self, f"log_{key}", None)
         if letter == "ψ":
-            cells = [
-                ["-"] * len(columns),
-                *([columns[i] for i in row] for row in getattr(self, key).tolist()),
-            ]
+            names = ([columns[i] for i in row] for row in getattr(self, key).tolist())
+            cells = [["-"] * len(columns), *names]
         else:
             values = log(getattr(self, key)) if values is None else values
             columns = [f"{a}→{b}" for a in columns for b in columns] if letter == "ξ" else columns

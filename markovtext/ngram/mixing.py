@@ -30,16 +30,12 @@ def mix(models: Sequence[BackoffModel], weights: Sequence[float]) -> BackoffMode
     words = sorted(set().union(*spelt))
     index = {word: i for i, word in enumerate(words, FIRST_WORD)}
     ids = [np.array([*range(FIRST_WORD), *map(index.__getitem__, own)], np.int32) for own in spelt]
-    rows = [
-        np.concatenate(
-            [
-                new[m.rows(m.nodes(n), n)]
-                for m, new in zip(models, ids, strict=True)
-                if n <= m.settings.order
-            ]
-        )
-        for n in range(1, settings.order + 1)
-    ]
+
+    def of_order(n: int) -> Int32s:
+        each = zip(models, ids, strict=True)
+        return np.vstack([new[m.rows(m.nodes(n), n)] for m, new in each if n <= m.settings.order])
+
+    rows = list(map(of_order, range(1, settings.order + 1)))
     counts, _ = tree_of_rows(words, rows)
     tree, levels = counts.tree, counts.levels
     parent = table.parents(tree.first, np.arange(levels[-1]))
@@ -89,10 +85,8 @@ def best_weights(
     likelihood = np.stack(chances, axis=1)[(stream != START) & (stream != UNKNOWN)]
     weights: Float64s = np.full(len(models), 1 / len(models))
     for _ in range(_EM_PASSES):
-        before, weights = (
-            weights,
-            as_probabilities(as_probabilities(likelihood * weights).sum(axis=0)),
-        )
+        before = weights
+        weights = as_probabilities(as_probabilities(likelihood * weights).sum(axis=0))
         if abs(weights - before).max() < 1e-6:
             break
     return list(weights.tolist())

@@ -77,15 +77,8 @@ class BackoffModel:
         pronunciations = {
             name[7:]: one for name, one in arrays.items() if name.startswith("pinyin.")
         }
-        return cls(
-            settings,
-            vocabulary,
-            parts,
-            arrays["count"],
-            meta["levels"],
-            meta["script"],
-            pronunciations,
-        )
+        levels, script = meta["levels"], meta["script"]
+        return cls(settings, vocabulary, parts, arrays["count"], levels, script, pronunciations)
 
     def stored(self) -> Stored:
         """The contents of the model's file."""

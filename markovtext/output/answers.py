@@ -37,10 +37,8 @@ def as_data(value: Any) -> Any:
 
 def listed(command: str, text: str, results: Sequence[Any]) -> Json:
     """The answer of suggest, fill, pinyin, cut or entities."""
-    return {
-        "text": text,
-        _KEYS[command]: results if command == "cut" else [one._asdict() for one in results],
-    }
+    items = results if command == "cut" else [one._asdict() for one in results]
+    return {"text": text, _KEYS[command]: items}
 
 
 def scored(text: str, score: Any, trace: Sequence[Any] | None = None) -> Json:

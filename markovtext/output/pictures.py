@@ -123,61 +123,32 @@ def diagram(states: Sequence[Any], start: Any, transition: Any, emissions: Emiss
             if transition[i, j] > 0:
                 a, b = radius * spots[i], radius * spots[j]
                 if i == j:
-                    a, b, bend, middle = (
-                        a + 0.42 * spots[i] * (0.8 + 0.6j),
-                        a + 0.42 * spots[i] * (0.8 - 0.6j),
-                        -1.5,
-                        a + 1.1 * spots[i],
+                    a, b, middle = (
+                        a + step * spots[i] for step in (0.336 + 0.252j, 0.336 - 0.252j, 1.1)
                     )
+                    bend = -1.5
                 else:
                     unit, bend = (b - a) / abs(b - a), 0.15
                     a, b = a + 0.42 * unit * (0.95 - 0.3j), b - 0.42 * unit * (0.95 + 0.3j)
                     middle = a + (b - a) * (0.4 - 0.075j)
-                arrow: Any = {
-                    "arrowstyle": "-|>",
-                    "mutation_scale": 14,
-                    "connectionstyle": f"arc3,rad={bend}",
-                    "color": _INK,
-                }
-                axes.add_patch(
-                    FancyArrowPatch(
-                        (a.real, a.imag), (b.real, b.imag), lw=0.6 + 2 * transition[i, j], **arrow
-                    )
-                )
-                label(
+                arrow: Any = {"arrowstyle": "-|>", "mutation_scale": 14, "color": _INK}
+                arrow |= {"connectionstyle": f"arc3,rad={bend}", "lw": 0.6 + 2 * transition[i, j]}
+                axes.add_patch(FancyArrowPatch((a.real, a.imag), (b.real, b.imag), **arrow))
+                box, place = (
+                    {"fc": "white", "ec": "none", "pad": 1},
                     middle + 0.2 * spots[i] * (i == j),
-                    f"{transition[i, j]:.3g}",
-                    color=_INK,
-                    bbox={"fc": "white", "ec": "none", "pad": 1},
                 )
+                label(place, f"{transition[i, j]:.3g}", color=_INK, bbox=box)
         for i, spot in enumerate(spots):
-            axes.add_patch(
-                Circle(
-                    ((radius * spot).real, (radius * spot).imag),
-                    0.42,
-                    fc="#fbe9eb",
-                    ec=_PATH,
-                    lw=1.5,
-                )
-            )
+            centre = (radius * spot).real, (radius * spot).imag
+            axes.add_patch(Circle(centre, 0.42, fc="#fbe9eb", ec=_PATH, lw=1.5))
             label(radius * spot, _label(states[i]), size=10)
-            likeliest = (
-                sorted(zip(emissions[0], emissions[1][i], strict=True), key=lambda pair: -pair[1])[
-                    :4
-                ]
-                if emissions
-                else []
-            )
-            lines = [
-                f"π {start[i]:.3g}",
-                *(f"{_label(symbol)} {p:.3g}" for symbol, p in likeliest if p),
-            ]
+            emitted = zip(emissions[0], emissions[1][i], strict=True) if emissions else ()
+            likeliest = sorted(emitted, key=lambda pair: -pair[1])[:4]
+            lines = [f"π {start[i]:.3g}", *(f"{_label(one)} {p:.3g}" for one, p in likeliest if p)]
             label((radius + 2.05) * spot, "\n".join(lines), color="0.3", size=8)
-        axes.set(
-            xlim=(-radius - 2.7, radius + 2.7),
-            ylim=[(radius + 2.6 if size > 2 else 1.5) * s for s in (-1, 1)],
-            aspect="equal",
-        )
+        width, height = radius + 2.7, radius + 2.6 if size > 2 else 1.5
+        axes.set(xlim=(-width, width), ylim=(-height, height), aspect="equal")
         axes.axis("off")
     return figure
 
@@ -194,38 +165,17 @@ def collocates(word: str, rows: Sequence[tuple[str, float, str]], measure: str) 
             for rank, (other, score, _) in enumerate(side):
                 strength, y = (score - low) / (high - low or 1), rank - (len(side) - 1) / 2
                 xs = [step / 20 for step in range(21)]
-                axes.plot(
-                    [sign * x for x in xs],
-                    [y * x * x * (3 - 2 * x) for x in xs],
-                    color=colour,
-                    lw=0.8 + 4 * strength,
-                    alpha=0.5,
-                )
+                curve = [sign * x for x in xs], [y * x * x * (3 - 2 * x) for x in xs]
+                axes.plot(*curve, color=colour, lw=0.8 + 4 * strength, alpha=0.5)
                 text = (
                     f"{score:.1f}  {_label(other)}" if sign < 0 else f"{_label(other)}  {score:.1f}"
                 )
-                axes.text(
-                    1.04 * sign,
-                    y,
-                    text,
-                    ha="right" if sign < 0 else "left",
-                    va="center",
-                    size=10 + 4 * strength,
-                )
-        axes.text(
-            0,
-            0,
-            _label(word),
-            ha="center",
-            va="center",
-            size=18,
-            bbox={"boxstyle": "round,pad=0.4", "fc": "white", "ec": "0.4"},
-        )
-        axes.set(
-            xlim=(-2, 2),
-            ylim=(height / 2 + 0.3, -height / 2 - 0.3),
-            title=f"before and after, by {measure}",
-        )
+                edge = "right" if sign < 0 else "left"
+                axes.text(1.04 * sign, y, text, ha=edge, va="center", size=10 + 4 * strength)
+        box = {"boxstyle": "round,pad=0.4", "fc": "white", "ec": "0.4"}
+        axes.text(0, 0, _label(word), ha="center", va="center", size=18, bbox=box)
+        top = height / 2 + 0.3
+        axes.set(xlim=(-2, 2), ylim=(top, -top), title=f"before and after, by {measure}")
         axes.axis("off")
     return figure
 
@@ -288,11 +238,8 @@ def _figure(width: float, height: float, names: Sequence[Any]) -> Iterator[Any]:
     import matplotlib
 
     fonts, missing = _fonts("".join(map(_label, names)))
-    style: Any = {
-        "font.family": [*fonts, "sans-serif"],
-        "text.parse_math": False,
-        "text.usetex": False,
-    }
+    style: Any = {"text.parse_math": False, "text.usetex": False}
+    style["font.family"] = [*fonts, "sans-serif"]
     with matplotlib.rc_context(style):
         figure = _figure_class()(figsize=(width, height), layout="constrained")
         figure.missing_characters = missing
@@ -310,12 +257,8 @@ def _figure_class() -> Any:
         def rendered(self, form: str) -> bytes:
             style: Any = {"svg.fonttype": "none", "svg.hashsalt": "markovtext"}
             with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
-                self.savefig(
-                    out := io.BytesIO(),
-                    format=form,
-                    dpi=120,
-                    metadata={"Date": None} if form == "svg" else None,
-                )
+                metadata = {"Date": None} if form == "svg" else None
+                self.savefig(out := io.BytesIO(), format=form, dpi=120, metadata=metadata)
             return out.getvalue()
 
         def _repr_png_(self) -> bytes:

@@ -44,11 +44,8 @@ def group(keys: Ints) -> Groups:
     firsts = np.flatnonzero(fresh)
     inverse = np.empty(len(keys), np.int64)
     inverse[order] = np.cumsum(fresh) - 1
-    return Groups(
-        ordered[firsts].astype(np.int64, copy=False),
-        inverse,
-        np.concatenate([firsts[1:], [len(keys)]])[: len(firsts)] - firsts,
-    )
+    counts = np.concatenate([firsts[1:], [len(keys)]])[: len(firsts)] - firsts
+    return Groups(ordered[firsts].astype(np.int64, copy=False), inverse, counts)
 
 
 class Pairs(NamedTuple):

@@ -65,10 +65,8 @@ class Endpoints:
 
     def __init__(self, offer: Offer, notify: Notify) -> None:
         self._offer, self._block = offer, Blocklist(offer.block)
-        self.ngrams, self.tagger = (
-            Served(offer.model, self._ready_ngrams, notify),
-            Served(offer.tagger, self._ready_tagger, notify),
-        )
+        self.ngrams = Served(offer.model, self._ready_ngrams, notify)
+        self.tagger = Served(offer.tagger, self._ready_tagger, notify)
         example = ask.Trace(text="walk", **HMM.load(storage.example("weather")).fields())
         self.hmm(example)
         if offer.corpus:
@@ -84,11 +82,8 @@ class Endpoints:
 
     def fill(self, asked: ask.Fill) -> Json:
         """The best word for each _ in the text."""
-        return answers.listed(
-            "fill",
-            asked.text,
-            self.ngrams.model.fill(**self._options(asked)) if has_blank(asked.text) else [],
-        )
+        found = self.ngrams.model.fill(**self._options(asked)) if has_blank(asked.text) else []
+        return answers.listed("fill", asked.text, found)
 
     def generate(self, asked: ask.Generate) -> Json:
         """A sentence that goes on from the text."""
@@ -98,26 +93,18 @@ class Endpoints:
     def score(self, asked: ask.Score) -> Json:
         """The probability and the perplexity of the text."""
         model = self.ngrams.model
-        return answers.scored(
-            asked.text,
-            model.score(asked.text),
-            model.score(asked.text, trace=True) if asked.trace else None,
-        )
+        words = model.score(asked.text, trace=True) if asked.trace else None
+        return answers.scored(asked.text, model.score(asked.text), words)
 
     def pinyin(self, asked: ask.Pinyin) -> Json:
         """The characters that pinyin spells."""
         model, options = self.ngrams.model, self._options(asked)
         first = options.pop("first_words")
         answer = answers.listed("pinyin", asked.text, model.pinyin(**options))
-        return answer | (
-            {
-                "first_words": [
-                    {"word": w, "rest": rest} for w, rest in model.pinyin_first_words(**options)
-                ]
-            }
-            if first
-            else {}
-        )
+        if first:
+            words = model.pinyin_first_words(**options)
+            answer["first_words"] = [{"word": word, "rest": rest} for word, rest in words]
+        return answer
 
     def tag(self, asked: ask.Tag) -> Json:
         """The words of the text and their parts of speech."""
@@ -165,11 +152,8 @@ class Endpoints:
         """A request's lists add to the operator's, and cannot lift them."""
         options = dict(vars(asked))
         if "block" in options:
-            options["block"] = (
-                Blocklist(options["block"], besides=self._block)
-                if options["block"]
-                else self._block
-            )
+            words = options["block"]
+            options["block"] = Blocklist(words, besides=self._block) if words else self._block
         if "user_dict" in options:
             own, entries = self._offer.user_dict, options["user_dict"]
             options["user_dict"] = (
@@ -253,14 +237,8 @@ def create(offer: Offer, access: Access, notify: Notify = ignore) -> FastAPI:
     async def health() -> Response:
         """Answers once all is loaded and compiled."""
         problems = [one.problem for one in (endpoints.ngrams, endpoints.tagger) if one.problem]
-        return reply(
-            {
-                "status": "ok",
-                "version": __version__,
-                "collocations": bool(offer.corpus),
-                "problems": problems,
-            }
-        )
+        facts = {"version": __version__, "collocations": bool(offer.corpus), "problems": problems}
+        return reply({"status": "ok"} | facts)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

@@ -65,11 +65,8 @@ class Guard:
         host, origin = (
             headers.get(name, b"").decode("latin-1").lower() for name in (b"host", b"origin")
         )
-        if (
-            hosts
-            and (host.rpartition(":")[0] if host[-1:] != "]" and ":" in host else host).strip("[]")
-            not in hosts
-        ):
+        name = host.rpartition(":")[0] if host[-1:] != "]" and ":" in host else host
+        if hosts and name.strip("[]") not in hosts:
             return reply({"error": "this Host name is not allowed: name it with --allow-host"}, 403)
         if origin and origin not in origins and origin not in (f"http://{host}", f"https://{host}"):
             return reply({"error": "this origin is not allowed: name it with --allow-origin"}, 403)

@@ -188,19 +188,13 @@ def _search(edges: Edges, lexicon: Pronunciations, scorer: Scorer, work: _Work, 
     height = _push(work, 0, 0, len(lexicon.word), 0, start, 0, 0.0)
     while height:
         height -= 1
-        low, high, depth, position = (
-            stack[height, 0],
-            stack[height, 1],
-            stack[height, 2],
-            stack[height, 3],
-        )
+        low, high, depth = stack[height, 0], stack[height, 1], stack[height, 2]
+        position = stack[height, 3]
         tones, cost, size = stack[height, 4], work.costs[height], position - start
         while low < high and words.ends[low] - words.starts[low] == depth:
             score = cost + lexicon.weight[low] + _promise(scorer, lexicon.word[low])
-            items, scores = (
-                work.items[size * most : (size + 1) * most],
-                work.scores[size * most : (size + 1) * most],
-            )
+            items = work.items[size * most : (size + 1) * most]
+            scores = work.scores[size * most : (size + 1) * most]
             work.sizes[size] = insert_ranked(
                 items, scores, work.sizes[size], tones << _ENTRY_BITS | low, score
             )

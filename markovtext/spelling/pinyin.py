@@ -132,11 +132,10 @@ class Converter:
             proposals.spans.prior[list(blocked)] = -math.inf
             n *= 1 if blocked else 4
         best = sorted(texts.values(), key=lambda one: -one.probability)[:k]
-        return list(
-            {
-                (shown := _shown(one, proposals.kept, style)).text: shown for one in reversed(best)
-            }.values()
-        )[::-1]
+        shown: dict[str, Conversion] = {}  # Two texts may be one in traditional characters.
+        for one in (_shown(conversion, proposals.kept, style) for conversion in best):
+            shown.setdefault(one.text, one)
+        return list(shown.values())
 
     def first_words(
         self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
@@ -180,12 +179,8 @@ class Converter:
         history = segmenter.history(cut, 0, stop)
         state = Prompt(segmenter, cut, first, stop, len(cut.normalised.text), history, False).state
         names = [(word, number) for word, number in history.novel.items() if not word.isascii()]
-        return _Context(
-            history,
-            state,
-            seen,
-            [*self._indexes, *([Pronunciations.of(lexicon.entries_of(names))] if names else ())],
-        )
+        recent = [Pronunciations.of(lexicon.entries_of(names))] if names else []
+        return _Context(history, state, seen, self._indexes + recent)
 
     def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Proposals:
         """A position is a letter, or a word of the text between the letters."""
@@ -196,10 +191,8 @@ class Converter:
         kept: list[tuple[tuple[int, int, int, float], str]] = []
         runs, rest = list(self._syllables.runs(text)), list[str]()
         for number, run in enumerate(runs):
-            begin, later = (
-                len(first) - 1,
-                " ".join(one.typed for one in runs[number + 1 : number + 40]),
-            )
+            begin = len(first) - 1
+            later = " ".join(one.typed for one in runs[number + 1 : number + 40])
             if not run.letters:
                 for at, label in enumerate(self._labels(run.typed), begin):
                     kept.append(((at, at + 1, label, 0.0), run.typed * (at == begin)))
@@ -208,8 +201,9 @@ class Converter:
                 continue
             reached, ends_input = {0}, number == len(runs) - 1 and text[-1].isalpha()
             for at in range(len(run.letters)):
+                letters = run.letters[at : at + 7]
                 edges = (
-                    self._syllables.edges(run.letters[at : at + 7], at > 0, ends_input, fuzzy)
+                    self._syllables.edges(letters, at > 0, ends_input, fuzzy)
                     if at in reached
                     else None
                 )
@@ -263,12 +257,8 @@ class Converter:
         typed = run.typed if len(run.typed.rstrip("12345")) == size or not at else run.letters
         for end in {at + 1, size} if len(typed) >= size else {size}:
             # Whatever the model gives an unknown word, this must lose to any real word.
-            prior = (
-                _UNSPELT
-                + _LETTER * (end - at)
-                + min(-14.0 - self._unknown, 400.0)
-                - 6.0 * (end - at) * self._is_pinyin(run)
-            )
+            letter = _LETTER - 6.0 * self._is_pinyin(run)
+            prior = _UNSPELT + letter * (end - at) + min(-14.0 - self._unknown, 400.0)
             yield (begin + at, begin + end, UNKNOWN, prior), typed[at : end if end < size else None]
 
     def _is_pinyin(self, run: Run) -> bool:
@@ -276,19 +266,15 @@ class Converter:
         reached = {0}
         for at in range(len(run.letters)):
             if at in reached:
-                reached.update(
-                    at + edge[0]
-                    for edge in self._syllables.edges(run.letters[at : at + 7], at > 0, True, False)
-                )
+                edges = self._syllables.edges(run.letters[at : at + 7], at > 0, True, False)
+                reached.update(at + edge[0] for edge in edges)
         return len(run.letters) in reached
 
 
 def _syllables_of(word: str, code: str, known: set[int]) -> list[str]:
     """One for each character, from a dictionary's code; or none, if the code is not pinyin."""
-    typed = [
-        pronunciation.split_tone(one.rstrip("12345") or one)[0]
-        for one in re.findall("[^ ']+", code)
-    ]
+    pieces = re.findall("[^ ']+", code)
+    typed = [pronunciation.split_tone(one.rstrip("12345") or one)[0] for one in pieces]
     parts = typed if len(typed) == len(word) else pronunciation.spelling(word, code) or []
     spoken = [standard(one.lower()) for one in parts]
     pairs = zip(spoken, word.lower(), strict=False)

@@ -106,11 +106,8 @@ class Syllables:
             for one, cost in (_variants(typed) if fuzzy else {typed: 0.0}).items():
                 if self._is_whole(one) or (one == typed == letters and one in self._all):
                     found.append((size, number(one), number(one) + 1, cost + joined))
-        beginnings = (
-            {}
-            if has_whole
-            else dict.fromkeys([*re.findall("^[zcs]h", letters), letters[0]], _INITIAL)
-        )
+        initials = [] if has_whole else [*re.findall("^[zcs]h", letters), letters[0]]
+        beginnings = dict.fromkeys(initials, _INITIAL)
         if ends_input and len(letters) < _LONGEST:
             beginnings[standard(letters)] = (
                 3 * _UNFINISHED if self._is_whole(letters) else _UNFINISHED

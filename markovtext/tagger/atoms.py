@@ -44,11 +44,8 @@ def normalise_for_tagging(text: str, simplify: bool, lossless: bool = False) -> 
 
 def joins(atoms: Atoms, atom: int) -> bool:
     """Whether a word may go on from this atom into the next."""
-    if (
-        atom + 1 == len(atoms.starts)
-        or atoms.opens[atom + 1]
-        or atoms.ends[atom] != atoms.starts[atom + 1]
-    ):
+    is_last = atom + 1 == len(atoms.starts) or atoms.opens[atom + 1]
+    if is_last or atoms.ends[atom] != atoms.starts[atom + 1]:
         return False
     return not len(atoms.entry) or bool(atoms.entry[atom] < 0 and atoms.entry[atom + 1] < 0)
 

@@ -85,10 +85,8 @@ def evaluate(
         lists = [[word for word, _ in sentence] for sentence in batch]
         right = [tag for _, tag in chain.from_iterable(batch)]
         decoded = decoder.best(job := decoder.listed(lists), confidence=True)
-        given, known = (
-            [decoder.names[tag] for tag in decoded.columns[TAG].tolist()],
-            decoder.known(job),
-        )
+        given = [decoder.names[tag] for tag in decoded.columns[TAG].tolist()]
+        known = decoder.known(job)
         pairs.update(zip(right, given, strict=True))
         columns.append(
             (np.array(given, object) == np.array(right, object), known, decoded.confidences)
@@ -99,20 +97,15 @@ def evaluate(
         for sentence, found in zip(batch, tag_texts(decoder, decoder.raw, texts), strict=True):
             theirs, ours = _placed(sentence), _placed([token[:2] for token in found])
             own = [(word, tag) for (word, _), tag in zip(sentence, tags_given, strict=False)]
-            new = {
-                one[:2]
-                for one, seen in zip(theirs, islice(is_known, len(sentence)), strict=True)
-                if not seen
-            }
+            marked = zip(theirs, islice(is_known, len(sentence)), strict=True)
+            new = {one[:2] for one, seen in marked if not seen}
             ours = _grouped(ours) if labels.marks_words(decoder.tags) else ours
             if has_chunks and not has_words:
                 entities.add(set(_grouped(_placed(own))), set(_grouped(theirs)))
                 raw_entities.add(_entities(found, find_entities), set(_grouped(theirs)))
             elif finds_words:
-                theirs, places = (
-                    _grouped(theirs) if has_words else theirs,
-                    {one[:2] for one in ours},
-                )
+                theirs = _grouped(theirs) if has_words else theirs
+                places = {one[:2] for one in ours}
                 words.add(places, {one[:2] for one in theirs})
                 tokens.add(set(ours), set(theirs))
                 unknown.add(places, set() if has_words or labels.marks_words(decoder.tags) else new)
@@ -143,11 +136,8 @@ def evaluate(
         raw_entities.f1,
     )
     gold = list({tag for tag, _ in pairs})
-    if (
-        gold == [NO_TAG]
-        or decoder.tags == [NO_TAG]
-        or labels.marks_chunks(gold) > labels.marks_chunks(decoder.tags)
-    ):
+    other_kind = labels.marks_chunks(gold) > labels.marks_chunks(decoder.tags)
+    if other_kind or [NO_TAG] in (gold, decoder.tags):
         untagged: Any = dict.fromkeys([*result._fields[2:6], "word_and_tag_f1", "entity_f1"])
         return result._replace(**untagged, tags=[], confusions=[])
     return result

@@ -7,7 +7,7 @@ from typing import Any
 
 from markovtext.output.sheets import csv_line
 from markovtext.tagger.tagsets import are_universal, in_universal, tag_names, universal
-from markovtext.tagger.tokens import ScoredToken, Tagging, Tokens
+from markovtext.tagger.tokens import ScoredToken, Tagging, Token, Tokens
 from markovtext.text.boundaries import sentences
 
 FORMATS = ("text", "conllu", "csv")
@@ -56,15 +56,7 @@ class Writer:
     ) -> None:
         self._format, self._explain, self._universal = format, explain, wants_universal
         self._own_are_universal, self._lines, self._sentences = are_universal(tags), 0, 0
-        self._columns = [
-            "line",
-            "word",
-            "tag",
-            "start",
-            "end",
-            *["confidence"] * confidence,
-            *["name"] * explain,
-        ]
+        self._columns = ["line", *Token._fields, *["confidence"] * confidence, *["name"] * explain]
 
     def header(self) -> str:
         """What comes before the first line."""
@@ -79,33 +71,26 @@ class Writer:
         if self._format == "text":
             return inline(tokens, self._explain)
         names = tag_names()
-        return "".join(
-            csv_line([self._lines, *token, *[names.get(token.tag, ("",))[0]] * self._explain])
-            + "\n"
-            for token in tokens
+        rows = (
+            [self._lines, *one, *[names.get(one.tag, ("",))[0]] * self._explain] for one in tokens
         )
+        return "".join(csv_line(row) + "\n" for row in rows)
 
     def _conllu(self, tokens: Tokens[Any], comment: str) -> str:
         """One sentence, with its blank line. A model's tags all go in one column."""
         self._sentences += 1
         text = tokens.text
         whole = " ".join(text[tokens.starts[0] : tokens.ends[-1]].split())
-        lines = [
-            f"# sent_id = {self._sentences}",
-            *[f"# {comment}"] * bool(comment),
-            f"# text = {whole}",
-        ]
+        comments = [f"sent_id = {self._sentences}", comment, f"text = {whole}"]
+        lines = [f"# {one}" for one in comments if one]
         for number, token in enumerate(tokens, 1):
             notes = ["SpaceAfter=No"] if text[token.end : token.end + 1].strip() else []
             if isinstance(token, ScoredToken):
                 notes.append(f"Confidence={token.confidence:.3f}")
             if self._explain and token.tag in tag_names():
                 notes.append(f"TagName={tag_names()[token.tag][0]}")
-            tags = (
-                (token.tag, "_")
-                if self._own_are_universal
-                else (universal(token.word, token.tag) if self._universal else "_", token.tag)
-            )
+            upos = universal(token.word, token.tag) if self._universal else "_"
+            tags = (token.tag, "_") if self._own_are_universal else (upos, token.tag)
             word, misc = " ".join(token.word.split()), "|".join(notes) or "_"
             lines.append("\t".join([str(number), word, "_", *tags, "_", "_", "_", "_", misc]))
         return "\n".join(lines) + "\n\n"

@@ -9,27 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import (
-    Bools,
-    Float32s,
-    Float64s,
-    Int16s,
-    Int32s,
-    Int64s,
-    Ints,
-)
+from markovtext.runtime.arrays import Bools, Float32s, Float64s, Int16s, Int32s, Int64s, Ints
 from markovtext.runtime.kernels import kernel
 from markovtext.tagger.estimation.counts import Counts
 from markovtext.text import engines, script
 from markovtext.text.characters import EMOJI, kind_of
-from markovtext.text.hashing import (
-    ROOT,
-    Strings,
-    Trie,
-    descend,
-    number_words,
-    strings_of,
-)
+from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
 
 ENOUGH_LISTED = 200  # with fewer of the corpus's words in a list, it teaches nothing
 FOR_EMOJI, FOR_CLOCK = range(2)
@@ -89,11 +74,8 @@ class Knowledge(NamedTuple):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Knowledge:
         """The inverse of `arrays`."""
-        return cls(
-            str(arrays["words"].data, "utf-8").split("\n"),
-            arrays["frequency"],
-            arrays["distributional"],
-        )
+        words = str(arrays["words"].data, "utf-8").split("\n")
+        return cls(words, arrays["frequency"], arrays["distributional"])
 
 
 class Evidence(NamedTuple):
@@ -113,12 +95,8 @@ def build_lexicon(
     every = strings_of([*counts.words, *listed.words, *(knowledge.words if knowledge else ())])
     trie, numbers, firsts = number_words(every)
     size, in_list, in_model = len(firsts), *np.split(numbers[known:], [len(listed.words)])
-    evidence = Evidence(
-        every.chosen(firsts),
-        np.zeros(size, np.int64),
-        np.zeros(size, np.int64),
-        np.full(size, -np.inf),
-    )
+    whole, apart = np.zeros((2, size), np.int64)
+    evidence = Evidence(every.chosen(firsts), whole, apart, np.full(size, -np.inf))
     evidence.uses[:known] = uses
     word_of = np.append(counts.pairs[:, 0], np.int32(-1))
     _count_apart(word_of[counts.triples], counts.times, every, trie, evidence.apart)
@@ -128,10 +106,8 @@ def build_lexicon(
     part = np.fromiter(map(names.__getitem__, listed.parts), np.int64)
     listing[in_list] = part << 3 | (np.log2(listed.frequency + 1).astype(np.int64) // 2).clip(max=7)
     if knowledge:
-        distributional[in_model], evidence.heard[in_model] = (
-            knowledge.distributional,
-            knowledge.frequency,
-        )
+        distributional[in_model] = knowledge.distributional
+        evidence.heard[in_model] = knowledge.frequency
 
     stand_ins, prior = _stand_ins(counts.words, uses), np.zeros(size, np.float32)
     return Lexicon(

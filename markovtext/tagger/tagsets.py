@@ -27,10 +27,10 @@ def _universal_tags() -> dict[str, tuple[str, dict[str, str]]]:
     found = {}
     for tag, _, _, rule in _tag_table():
         usual, *others = rule.split(";")
-        found[tag] = (
-            usual,
-            {_folded(word): other for other, *words in map(str.split, others) for word in words},
-        )
+        by_word = {
+            _folded(word): other for other, *words in map(str.split, others) for word in words
+        }
+        found[tag] = usual, by_word
     return found
 
 

@@ -86,19 +86,16 @@ def train(
             lambda: distributions.emissions(entries, steps, order, tuning),
             large,
         )
-        return (
-            packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes),
-            oov,
-            steps,
-        )
+        hmm = packing.pack(entries, steps.state_tag, transitions, emissions, forms.shapes)
+        return hmm, oov, steps
 
     def finding_words() -> tuple[Lexicon, SpellingModel, names.Names]:
         people, foreign = map(listed.of_part, (names.PERSON, names.TRANSCRIBED))
-        return (
+        finished, spelling = (
             with_priors(lexicon, evidence, tuning),
             train_spelling(counts.words, uses),
-            names.train_names(counts, people, foreign),
         )
+        return finished, spelling, names.train_names(counts, people, foreign)
 
     large = len(counts.times) > _LARGE
     (hmm, oov, steps), (finished, spelling, people) = together(tagging, finding_words, large)
@@ -118,11 +115,8 @@ def train(
         "user_dict": base.meta["user_dict"] if base else {},
     }
     arrays = dict(named_arrays(parameters)) | {f"counts.{n}": a for n, a in counts.arrays().items()}
-    return Stored(
-        "tagger",
-        meta,
-        arrays | {f"knowledge.{n}": a for n, a in (learnt.arrays() if learnt else {}).items()},
-    )
+    arrays |= {f"knowledge.{n}": a for n, a in (learnt.arrays() if learnt else {}).items()}
+    return Stored("tagger", meta, arrays)
 
 
 def _check_tag_set(base: Counts, added: Counts) -> None:

@@ -35,11 +35,8 @@ def pronunciations_of(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
     elif all(sum(share >= _ATTESTED for share in one.values()) == 1 for one in shares):
         yield tuple(next(iter(one)) for one in shares), 0.0
     else:
-        simple = (
-            word
-            if word.encode("gb2312", "ignore").decode("gb2312") == word
-            else script.simplified(word)
-        )
+        is_simple = word.encode("gb2312", "ignore").decode("gb2312") == word
+        simple = word if is_simple else script.simplified(word)
         marked = PHRASES_DICT.get(simple) or [[one] for one in lazy_pinyin(simple, Style.TONE)]
         choices = [dict.fromkeys(split_tone(one)[0] for one in each) for each in marked]
         yield from ((syllables, 0.0) for syllables in islice(product(*choices), 4))

@@ -24,16 +24,8 @@ def _stamping(method: Callable[..., Any]) -> Callable[..., Any]:
     return changed
 
 
-for _name in (
-    "__setitem__",
-    "__delitem__",
-    "__ior__",
-    "clear",
-    "pop",
-    "popitem",
-    "setdefault",
-    "update",
-):
+_CHANGES = "__setitem__ __delitem__ __ior__ clear pop popitem setdefault update"
+for _name in _CHANGES.split():
     setattr(WordList, _name, _stamping(getattr(dict, _name)))
 
 

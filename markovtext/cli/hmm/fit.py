@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 @options.count(
     "--states", most=limits.STATES, default=None, help="Baum-Welch from random models of N states."
 )
-@click.option("--init", type=options.FILE, metavar="HMM", help="Baum-Welch from this model.")
-@click.option("--labelled", is_flag=True, help="Count sequences of symbol/state.")
+@options.path("--init", "HMM", "Baum-Welch from this model.")
+@options.flag("--labelled", "Count sequences of symbol/state.")
 @click.option(
     "--smoothing",
     type=click.FloatRange(min=0),
@@ -41,9 +41,7 @@ if TYPE_CHECKING:
 @click.option(
     "--tolerance", type=float, default=1e-6, show_default=True, help="Stop when a pass gains less."
 )
-@click.option(
-    "--trace", is_flag=True, help="Print each pass's expected counts, and its π, A and B."
-)
+@options.flag("--trace", "Print each pass's expected counts, and its π, A and B.")
 @options.plot
 @options.as_json
 @options.reads_files
@@ -90,10 +88,8 @@ def fit(
             model = HMM.fit_labelled(read_tagged(files, **how), smoothing)
         chain = model.chain if model else MarkovChain.fit(_sequences(files, loading), smoothing)
         (model or chain).save(output)
-        note(
-            f"wrote {output}"
-            + ("" if model else ": a plain chain; for an HMM, give --states or --labelled")
-        )
+        advice = "" if model else ": a plain chain; for an HMM, give --states or --labelled"
+        note(f"wrote {output}{advice}")
         print_model(chain, model, plot, json, briefly=True)
         return
     first = load(init, loading)[1] if init else None
@@ -101,15 +97,8 @@ def fit(
         raise InputError(f"{init} is a plain chain: it has no emissions for Baum-Welch")
     with progress_bar() as progress:
         sequences = _sequences(files, loading)
-        learning = HMM.fit(
-            sequences,
-            states,
-            init=first,
-            seed=seed or 0,
-            smoothing=smoothing,
-            progress=progress,
-            **passes,
-        )
+        passes |= {"seed": seed or 0, "smoothing": smoothing, "progress": progress}
+        learning = HMM.fit(sequences, states, init=first, **passes)
     learning.model.save(output)
     if all("/" in str(symbol)[1:-1] for symbol in learning.model.symbols):
         note("every symbol has a /: if what follows it is the state, give --labelled")
@@ -127,20 +116,11 @@ def _report(learning: "Learning[HMM]", tolerance: float, json: bool) -> None:
         write_lines([as_json(data)])
         return
     for n, value in enumerate(history, 1):
-        write_lines(
-            [
-                f"pass {n}\tlog-likelihood {value:.6f}",
-                *lines_of_sheets(learning.passes[n - 1].sheets() if learning.passes else ()),
-            ]
-        )
+        sheets = learning.passes[n - 1].sheets() if learning.passes else ()
+        write_lines([f"pass {n}\tlog-likelihood {value:.6f}", *lines_of_sheets(sheets)])
     stopped = f"not converged: stopped after pass {len(history)}, the limit (--iterations)"
-    write_lines(
-        [
-            f"converged: the last pass gained less than {tolerance:g}"
-            if learning.converged
-            else stopped
-        ]
-    )
+    converged = f"converged: the last pass gained less than {tolerance:g}"
+    write_lines([converged if learning.converged else stopped])
 
 
 def _sequences(files: tuple[str, ...], loading: Loading) -> Iterator[str]:

@@ -46,11 +46,8 @@ def sample(
     random = generator(seed)
 
     def line() -> str:
-        run = (
-            model.sample(length, random)._asdict()
-            if model
-            else {"states": chain.sample(length, random)}
-        )
+        drawn: Any = (model or chain).sample(length, random)
+        run = drawn._asdict() if model else {"states": drawn}
         columns = {key: list(map(str, names)) for key, names in run.items()}
         shown = list(columns.values())[: 2 if labelled else 1]
         return as_json(columns) if json else " ".join(map("/".join, zip(*shown, strict=True)))
@@ -92,9 +89,7 @@ def forecast(name: str, steps: int, start: str | None, json: bool, loading: Load
 @click.command()
 @name
 @options.plot
-@click.option(
-    "--diagram", is_flag=True, help="Have --plot draw the state diagram, not the matrices."
-)
+@options.flag("--diagram", "Have --plot draw the state diagram, not the matrices.")
 @options.as_json
 @options.reads_files
 def show(name: str, plot: str | None, diagram: bool, json: bool, loading: Loading) -> None:
@@ -119,11 +114,8 @@ def print_model(
     briefly: bool = False,
 ) -> None:
     """A model's tables; or `briefly`, if they are large, just its size."""
-    if (
-        briefly
-        and not json
-        and chain.transition.size + (model.emission.size if model else 0) > _LARGE
-    ):
+    size = chain.transition.size + (model.emission.size if model else 0)
+    if briefly and not json and size > _LARGE:
         write_lines([f"{str(model or chain).strip('<>')}: `hmm show` prints its tables"])
     else:
         data, rows = _stationary(chain)

@@ -68,10 +68,8 @@ def _answer_each(
             data, lines = answer(model or chain, sequence)
             if model and trace and len(sequence):
                 tables = model.trace(sequence)
-                data, lines = (
-                    data | tables.data(trace),
-                    [*lines_of_sheets(tables.sheets(trace)), *lines],
-                )
+                data = data | tables.data(trace)
+                lines = [*lines_of_sheets(tables.sheets(trace)), *lines]
         except InputError as error:
             if symbols:
                 raise

@@ -106,24 +106,15 @@ class Core(Model):
         """The pronunciations that the model came with, and pypinyin's for its other words."""
         from markovtext.spelling.lexicon import Pronunciations, lacking
 
-        own = (
-            Pronunciations(**self.parts.pronunciations)
-            if self.parts.pronunciations
-            else Pronunciations.of([])
-        )
+        arrays = self.parts.pronunciations
+        own = Pronunciations(**arrays) if arrays else Pronunciations.of([])
 
         def others() -> store.Stored:
             return store.Stored(
                 "sounds", {}, Pronunciations.of(lacking(self.parts.vocabulary, own.word))._asdict()
             )
 
-        return [
-            own,
-            Pronunciations(
-                **(
-                    cache.cached("builtin-sounds", others, ignore)
-                    if self._name == "builtin"
-                    else others()
-                ).arrays
-            ),
-        ]
+        kept = (
+            cache.cached("builtin-sounds", others, ignore) if self._name == "builtin" else others()
+        )
+        return [own, Pronunciations(**kept.arrays)]

@@ -87,11 +87,8 @@ class NgramModel(Writing, Converting, Measuring):
         if weights is not None and tune is not None:
             raise InputError("give either weights or a text to tune them on")
         shares = [1.0] * len(models) if weights is None else list(weights)
-        if (
-            len(shares) != len(models)
-            or not all(0 <= w < math.inf for w in shares)
-            or not sum(shares)
-        ):
+        are_weights = all(0 <= share < math.inf for share in shares) and any(shares)
+        if len(shares) != len(models) or not are_weights:
             raise InputError(f"{len(models)} model(s) need as many weights from 0 up, not {shares}")
         parts = [cls.resolve(model).parts for model in models]
         mixed = cls(mixing.mix(parts, shares := [share / sum(shares) for share in shares]))

@@ -60,10 +60,8 @@ class Writing(Core):
             return Rows(one for one in found if one.matched or not attested)
         complete = complete and not (no_complete or self.parts.method.is_classroom)
         seen = segmenter.tokenizer.normalise(text[-HISTORY:])
-        prompt, style = (
-            Prompt.of(segmenter, segmenter.tokenizer.cut(seen), complete, True),
-            Style(segmenter, text, seen),
-        )
+        prompt = Prompt.of(segmenter, segmenter.tokenizer.cut(seen), complete, True)
+        style = Style(segmenter, text, seen)
         if words == 1 and not attested:
             found = suggest(prompt, style, k, lowest_class, blocked)
         else:
@@ -80,15 +78,8 @@ class Writing(Core):
 
         limits.within("k", k, limits.PATHS)
         checks.text(text)
-        return Rows(
-            fill(
-                self._segmenter,
-                text,
-                k,
-                PUNCTUATION if punctuation else WORD,
-                self._blocklist(block),
-            )
-        )
+        lowest_class = PUNCTUATION if punctuation else WORD
+        return Rows(fill(self._segmenter, text, k, lowest_class, self._blocklist(block)))
 
     def generate(
         self,
@@ -126,10 +117,8 @@ class Writing(Core):
         from markovtext.associate.generate import Generated
 
         style, drawn = self._draw(text, n, seed, temperature, top_k, max_words, block, notify)
-        prefix, words = (
-            list(chain.from_iterable(self.tokenize(text))),
-            self._generator(temperature).words,
-        )
+        prefix = list(chain.from_iterable(self.tokenize(text)))
+        words = self._generator(temperature).words
         return (Generated(text + added, prefix + words(ids, style)) for added, ids in drawn)
 
     def _draw(
@@ -150,10 +139,8 @@ class Writing(Core):
         segmenter, state, style = self._segmenter, self.parts.opening, self._no_prefix
         if checks.text(text):
             seen = segmenter.tokenizer.normalise(text[-HISTORY:])
-            prompt, style = (
-                Prompt.of(segmenter, segmenter.tokenizer.cut(seen)),
-                Style(segmenter, text, seen),
-            )
+            prompt = Prompt.of(segmenter, segmenter.tokenizer.cut(seen))
+            style = Style(segmenter, text, seen)
             prompt.report(notify, self._advice)
             state = context_of(prompt.state)
         return style, self._generator(temperature).sentences(

@@ -141,10 +141,8 @@ class Decoder:
 
     def known(self, job: Job) -> Bools:
         """For each atom, whether the training corpus has it as a word."""
-        lexicon, words = (
-            self._model.lexicon,
-            Strings(job.atoms.starts, job.atoms.ends, job.text.codes),
-        )
+        lexicon = self._model.lexicon
+        words = Strings(job.atoms.starts, job.atoms.ends, job.text.codes)
         numbers, digits = look_up(lexicon.trie, words), offsets(job.text.kinds == DIGIT)
         return np.where(
             digits[words.ends] > digits[words.starts],

@@ -127,13 +127,8 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
         """The contexts that were seen twice or more, and the counts of the tags after each."""
         older, newer, _, which = count_pairs(older, newer)
         kept = np.bincount(which, steps.times) >= max(2, int(steps.times.sum()) * width // _CELLS)
-        counts = table(
-            np.where(kept, np.cumsum(kept), 0)[which],
-            steps.tag,
-            int(kept.sum()) + 1,
-            width,
-            steps.times,
-        )
+        row = np.where(kept, np.cumsum(kept), 0)[which]
+        counts = table(row, steps.tag, int(kept.sum()) + 1, width, steps.times)
         return older[kept], newer[kept], counts[1:].astype(np.float32)
 
     def level(older: Ints, newer: Ints, rows: Floats, used: Bools | slice) -> Transitions:

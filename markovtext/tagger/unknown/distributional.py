@@ -65,10 +65,8 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
         sides = _sides(model, alone)
         heard = np.flatnonzero(sum(np.diff(side.first) for side in sides))
         column = np.full(len(spelt), -1)
-        common = np.argsort(
-            -np.bincount(np.concatenate([s.neighbour for s in sides]), minlength=len(spelt)),
-            kind="stable",
-        )[:_COMMONEST]
+        uses = np.bincount(np.concatenate([side.neighbour for side in sides]), minlength=len(spelt))
+        common = np.argsort(-uses, kind="stable")[:_COMMONEST]
         column[common] = np.arange(len(common))
 
         def described(chosen: Ints) -> Examples:
@@ -100,22 +98,14 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
 def _sides(model: BackoffModel, alone: Floats) -> list[_Side]:
     nodes, size = model.nodes(2), len(alone)
     left, right = table.parents(model.table.first, nodes) - 1, model.table.word[nodes]
-    joint = (
-        model.frequency[nodes]
-        if model.method.has_counts
-        else alone[left] * model.table.probability[nodes]
-    )
+    estimated = alone[left] * model.table.probability[nodes]
+    joint = model.frequency[nodes] if model.method.has_counts else estimated
     sides = []
     for own, other in (left, right), (right, left):
         order = np.argsort(own, kind="stable")
         share = joint / np.bincount(own, joint, size)[own].clip(min=1e-300)
-        sides.append(
-            _Side(
-                offsets(np.bincount(own, minlength=size)),
-                other[order],
-                share[order].astype(np.float32),
-            )
-        )
+        first = offsets(np.bincount(own, minlength=size))
+        sides.append(_Side(first, other[order], share[order].astype(np.float32)))
     return sides
 
 

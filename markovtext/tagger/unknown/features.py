@@ -4,15 +4,7 @@ from markovtext.runtime.arrays import Ints
 from markovtext.tagger.atoms import Characters
 from markovtext.tagger.lexicon import Lexicon
 from markovtext.tagger.shapes import CHINESE_1, LOWER_CASE, SHAPES, TITLE_CASE, UPPER_CASE, shape_of
-from markovtext.text.characters import (
-    CHINESE,
-    DIGIT,
-    HAN,
-    LETTER,
-    NUMERAL,
-    TRADITIONAL,
-    UPPER,
-)
+from markovtext.text.characters import CHINESE, DIGIT, HAN, LETTER, NUMERAL, TRADITIONAL, UPPER
 from markovtext.text.hashing import ROOT, descend
 
 MOST_FEATURES = 56
@@ -25,12 +17,8 @@ _SHAPE, _PATTERN, _DOUBLING, _LISTED_AS, _PREFIX, _SUFFIX = 1, 2, 3, 4, 5, 6
 _SHAPED_SUFFIX, _SHAPED_PREFIX, _CHARACTER = 7, 8, 9
 _TAG_OF_PART, _LISTING_OF_PART = 10, 19  # one for each part
 _TAGS_OF_HALVES, _LISTING, _TAGS_OF_ENDS, _TAGS_OF_ENDS_AND_LISTING = 17, 18, 25, 26
-_DISTRIBUTIONAL, _DISTRIBUTIONAL_TAG, _DISTRIBUTIONAL_AND_LISTING, _DISTRIBUTIONAL_OF_PART = (
-    27,
-    28,
-    29,
-    30,
-)
+_DISTRIBUTIONAL, _DISTRIBUTIONAL_TAG = 27, 28
+_DISTRIBUTIONAL_AND_LISTING, _DISTRIBUTIONAL_OF_PART = 29, 30
 
 _BUT_LAST, _BUT_FIRST, _BUT_LAST_TWO, _LAST_TWO, _FIRST, _LAST, _IN_LOWER_CASE = range(7)  # parts
 
@@ -50,12 +38,8 @@ def features(text: Characters, start: int, end: int, lexicon: Lexicon, keys: Int
     n = _add_parts(keys, n, text, start, end, shape, lexicon, number)
     if distributional := lexicon.distributional[number] if number >= 0 else 0:
         for rank in range(3):
-            n = _add(
-                keys,
-                n,
-                _DISTRIBUTIONAL,
-                distributional >> DISTRIBUTIONAL_BITS * rank & (1 << DISTRIBUTIONAL_BITS) - 1,
-            )
+            guess = distributional >> DISTRIBUTIONAL_BITS * rank & (1 << DISTRIBUTIONAL_BITS) - 1
+            n = _add(keys, n, _DISTRIBUTIONAL, guess)
         best = _distributional_tag(lexicon, number)
         n = _add(keys, n, _DISTRIBUTIONAL_TAG, best * SHAPES + shape)
         n = _add(keys, n, _DISTRIBUTIONAL_AND_LISTING, best << 12 | listing >> 3)
@@ -118,10 +102,8 @@ def _add_parts(
     alphabetic, size, halves, ends = LOWER_CASE <= shape <= UPPER_CASE, end - start, 0, 0
     for part in range(7):
         first, last = _bounds(part, start, end)
-        if not (
-            start <= first < last <= end
-            and (last - first < size or TITLE_CASE <= shape <= UPPER_CASE)
-        ):
+        differs = last - first < size or TITLE_CASE <= shape <= UPPER_CASE
+        if not (start <= first < last <= end and differs):
             continue
         number = _number(text, first, last, lexicon, True)
         if part == _IN_LOWER_CASE and number == whole:

@@ -40,11 +40,8 @@ NO_NAMES = Names(np.empty(0, np.float32), _NO_ROWS, _NO_ROWS, np.zeros(1, np.int
 
 def foreign_name(names: Names, place: int, code: int) -> float:
     """log P(a foreign name has this character), at the place BEGINS, GOES_ON or ENDS."""
-    return (
-        0.0 + names.foreign[place, code - _FIRST]
-        if 0 <= code - _FIRST < len(names.surname)
-        else IMPOSSIBLE
-    )
+    is_han = 0 <= code - _FIRST < len(names.surname)
+    return 0.0 + names.foreign[place, code - _FIRST] if is_han else IMPOSSIBLE
 
 
 def given_name(names: Names, before: int, first: int, second: int) -> tuple[float, float]:
@@ -82,16 +79,9 @@ def train_names(counts: Counts, listed: list[str], transcribed: list[str]) -> Na
     others = [w[1:] for w in listed if len(w) == 3 and w[0] in surnames and _is_han(w)]
     others = [name for name in others if not sounds.issuperset(name)]
     followed = _tally(surname for surname, _ in whole)
-    given = np.array(
-        [
-            _tally(name for _, name in whole if len(name) == 1),
-            *(
-                _tally(name[at] for _, name in whole if len(name) == 2)
-                + _LISTED * _tally(name[at] for name in others)
-                for at in range(2)
-            ),
-        ]
-    )
+    double = [name for _, name in whole if len(name) == 2]
+    of_two = [_tally(n[i] for n in double) + _LISTED * _tally(n[i] for n in others) for i in (0, 1)]
+    given = np.array([_tally(name for _, name in whole if len(name) == 1), *of_two])
     alone = sum(len(name) == 1 for _, name in whole) / len(whole)
     anywhere = given.sum(axis=0) + 0.03
     given += 0.3 * given.sum(axis=1, keepdims=True) * anywhere / anywhere.sum() + 1e-9

@@ -25,11 +25,8 @@ def with_priors(lexicon: Lexicon, evidence: Evidence, tuning: Tuning) -> Lexicon
     # ones together are as likely as those that were seen once.
     alike = group(lexicon.listing.astype(np.int64) << 3 | length.clip(max=5)).inverse
     expected = (np.bincount(alike, uses == 1) + 0.1) / (np.bincount(alike, unseen) + 5)
-    listed = np.where(
-        lexicon.listing > 0,
-        np.log((expected * tuning.listed_weight).clip(max=0.5) / total)[alike],
-        -np.inf,
-    )
+    by_class = np.log((expected * tuning.listed_weight).clip(max=0.5) / total)
+    listed = np.where(lexicon.listing > 0, by_class[alike], -np.inf)
 
     once = np.flatnonzero(
         (uses + apart == 1) & ((lexicon.listing > 0) | (heard > -np.inf)) & (length > 1)
@@ -42,11 +39,8 @@ def with_priors(lexicon: Lexicon, evidence: Evidence, tuning: Tuning) -> Lexicon
     heard = (
         heard + tuning.known_bonus + odds.clip(max=tuning.most_odds) - _DISPUTE * np.log1p(apart)
     )
-    prior = np.where(
-        unseen,
-        np.maximum(listed, np.where(length > 1, heard, -np.inf)),
-        np.log(uses.clip(min=1) / total),
-    )
+    estimated = np.maximum(listed, np.where(length > 1, heard, -np.inf))
+    prior = np.where(unseen, estimated, np.log(uses.clip(min=1) / total))
     return lexicon._replace(prior=prior.astype(np.float32), undisputed=(apart == 0) & (odds > 0))
 
 
