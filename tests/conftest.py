@@ -13,7 +13,7 @@ from samples import CORPORA
 from markovtext import NgramModel, Tagger, read_tagged, read_texts
 from markovtext.cli import main
 from markovtext.corpus import builtin
-from markovtext.runtime.kernels import brief_work_interpreted
+from markovtext.runtime.kernels import Kernel, brief_work_interpreted
 
 settings.register_profile(
     "seeded",
@@ -40,6 +40,10 @@ KERNEL_TESTS = (
     "test_oracle",
     "test_tokenizer",
     "test_discovery",
+    "test_counts",
+    "test_regression",
+    "test_segmentation",
+    "test_tokens",
 )
 LARGE = {"news", "tagger", "people_daily", "general"}  # fixtures that are too slow to interpret
 
@@ -80,6 +84,25 @@ def _kernels(request):
         if request.config.getoption("--kernels") == "interpreted"
         else nullcontext()
     ):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _variants_keep_their_promise(request):
+    """With the bounds checks, a kernel's arguments must have the types of its variant's first."""
+    entry_point, first = Kernel._entry_point, {}
+
+    def checked(kernel, arguments):
+        if kernel._variant:
+            types = " ".join(str(numba.typeof(one)) for one in arguments).replace("readonly ", "")
+            assert first.setdefault((kernel, kernel._variant(*arguments)), types) == types
+        return entry_point(kernel, arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("--kernels") == "checked":
+            import numba
+
+            patch.setattr(Kernel, "_entry_point", checked)
         yield
 
 

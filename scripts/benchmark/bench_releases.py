@@ -22,7 +22,7 @@ import markovtext
 if TYPE_CHECKING:
     from bench_data import Data
 
-_ROUNDS = 7
+_ROUNDS = 15
 
 
 def _jobs(train: list, texts: list[str], words: list[list[str]]) -> dict[str, Callable[[], Any]]:

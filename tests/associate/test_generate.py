@@ -51,6 +51,12 @@ def test_a_seed_repeats_and_the_prefix_stays_as_typed(news):
         assert not re.search(r"[,?!]|[^ -~] | [^ -~]", added)
 
 
+def test_a_seed_gives_the_same_texts_however_many_are_drawn(news):
+    texts = news.generate(n=2500, seed=1)
+    assert [news.generate(n=n, seed=1) for n in (1, 7, 1001)] == [texts[:n] for n in (1, 7, 1001)]
+    assert texts[:50] != texts[1000:1050]
+
+
 def test_by_default_it_seldom_copies_or_loops(news):
     corpus = {"".join(words) for words in news.tokenize("\n".join(builtin.texts()))}
     made = list(news.generate_words(n=3000, seed=1))

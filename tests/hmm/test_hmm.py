@@ -77,6 +77,23 @@ def test_everything_equals_enumeration_even_with_zeros_and_tiny_numbers(seed):
     assert learnt.transition * xi.sum(axis=1, keepdims=True) == pytest.approx(xi, abs=1e-9)
 
 
+def test_sequences_that_underflow_add_their_own_counts_to_a_batch():
+    tables = (
+        np.array([0.5, 0.5]),
+        np.array([[1, 1e-200], [1e-200, 1]]),
+        np.array([[1, 1e-200], [0.3, 0.7]]),
+    )
+    sequences, xi = [[0, 1, 1, 0], [], [1], [1, 0, 0]], np.zeros((2, 2))
+    for seen in filter(None, sequences):
+        paths = all_paths(*tables, seen)
+        for path, score in paths.items():
+            for pair in pairwise(path):
+                xi[pair] += math.exp(score - np.logaddexp.reduce(list(paths.values())))
+    (counted,) = HMM(*tables).baum_welch(sequences, 1, trace=True).passes
+    assert counted.transition == pytest.approx(xi)
+    assert counted.start.sum() == pytest.approx(3)
+
+
 @pytest.mark.parametrize("states", [4, 45])
 @pytest.mark.large
 def test_large_models_agree_with_hmmlearn(states):

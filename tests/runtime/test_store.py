@@ -144,3 +144,18 @@ def test_models_saved_in_format_2_still_open():
     tokens = tagger.tag("我们研究区块链的发展。")
     assert [token.tag for token in tokens] == ["r", "v", "nz", "u", "vn", "w"]
     assert Tagger.train([[("走", "v")]], base=tagger).info()["words"] == tagger.info()["words"] + 1
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [
+        (1, {"ns u vn v": 0.193688, "n u vn v": 0.133902, "ns u vn n": 0.119361}),
+        (2, {"ns u vn v": 0.171732, "ns u vn n": 0.136682, "n u vn v": 0.112793}),
+    ],
+)
+def test_an_old_tagger_has_the_probabilities_that_it_had(version, expected, tmp_path):
+    """The figures are those of release 0.2.0."""
+    Tagger.load(old := ROOT / f"tests/fixtures/format-{version}-tagger.mt").save(tmp_path / "m")
+    for path in old, tmp_path / "m":
+        ways = Tagger.load(path).tag("我们研究青川的发展工作", n_best=3)
+        assert {" ".join(way.tags[2:]): p for way, p in ways} == pytest.approx(expected, abs=1e-5)
