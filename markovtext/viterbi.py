@@ -208,7 +208,7 @@ def _viterbi(
         if scores[sequence] == IMPOSSIBLE:
             return sequence
         for t in range(steps - 1, 0, -1):  # ψ_t(state), needed only along the best path
-            prefetch_row(delta, t - AHEAD)  # It has left the cache; this saves a fifth.
+            prefetch_row(delta, t - AHEAD)
             i, emitted = 0, emission[symbols[begin + t], state]
             while delta[t - 1, i] + transition[i, state] + emitted < delta[t, state]:
                 i += 1

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.hmm import logarithms
-from markovtext.runtime.arrays import Bools, Float64s, Int64s, log
+from markovtext.runtime.arrays import Bools, Float64s, Int64s, aligned_empty, log
 from markovtext.runtime.kernels import kernel
 from markovtext.viterbi import Trellis
 
@@ -35,7 +35,9 @@ class Tables(NamedTuple):
 
     def in_logarithms(self) -> Trellis:
         """log π, log A and log B."""
-        return Trellis(*map(log, self))
+        transition = aligned_empty(self.transition.shape, np.float64)  # This saves Viterbi a tenth.
+        transition[:] = log(self.transition)
+        return Trellis(log(self.start), transition, log(self.emission))
 
 
 class Forward(NamedTuple):

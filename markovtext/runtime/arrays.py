@@ -1,5 +1,6 @@
 """Names for array types, and the few array idioms that several parts share."""
 
+import math
 from collections.abc import Iterable, Sized
 from typing import Any, NamedTuple
 
@@ -16,6 +17,9 @@ Float32s = NDArray[np.float32]
 Float64s = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]  # where any width will do
 Floats = NDArray[np.floating[Any]]
+
+
+CACHE_LINE = 64  # bytes
 
 
 class Groups(NamedTuple):
@@ -92,6 +96,13 @@ def log(probabilities: Floats) -> Float64s:
 def log32(probabilities: Floats) -> Float32s:
     """The natural logarithm, in the 32 bits that a tagger's tables keep."""
     return np.log(probabilities).astype(np.float32)
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+    """Like `np.empty`, but it begins where a line of the processor's cache does."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.empty(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 def frozen[Arrays: Iterable[Any]](arrays: Arrays) -> Arrays:

@@ -21,6 +21,8 @@ from typing import Any, get_type_hints
 import numpy as np
 import xxhash
 
+from markovtext.runtime.arrays import CACHE_LINE
+
 Variant = Callable[..., Hashable]
 
 AHEAD = 8  # A loop asks to `prefetch` what it will need so many turns later.
@@ -122,7 +124,7 @@ def prefetch(array: Any, index: int) -> None:
 
 def prefetch_row(table: Any, row: int) -> None:
     """`prefetch` for each line of the processor's cache that a row has."""
-    for column in range(0, table.shape[1], 64 // table.itemsize):
+    for column in range(0, table.shape[1], CACHE_LINE // table.itemsize):
         prefetch(table, row * table.shape[1] + column)
 
 

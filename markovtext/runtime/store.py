@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from markovtext.errors import ModelError
 from markovtext.runtime import files
-from markovtext.runtime.arrays import frozen
+from markovtext.runtime.arrays import aligned_empty, frozen
 from markovtext.runtime.files import FilePath
 
 FORMAT = 3  # the newest
@@ -139,8 +139,7 @@ def _contents(file: io.BufferedReader, mapped: bool) -> memoryview:
     if mapped:
         return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     size = os.fstat(file.fileno()).st_size
-    room = np.empty(size + _ALIGNMENT, np.uint8)
-    data = room[-room.ctypes.data % _ALIGNMENT :][:size].data
+    data = aligned_empty((size,), np.uint8).data
     file.seek(0)
     return data[: file.readinto(data)].toreadonly()
 
