@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 
-# Beyond a few threads, the parts of a job that hold the GIL leave nothing to gain.
-THREADS = min(os.cpu_count() or 1, 4)
+# A spare thread keeps the cores busy while another waits for the GIL. Beyond a few threads, the
+# parts of a job that hold it leave nothing to gain.
+THREADS = min((os.process_cpu_count() or 1) + 1, 4)
 
 
 def threaded[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
