@@ -48,7 +48,8 @@ _SENTENCE_END = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _PATH = r"(?:[\w\-.~:/?#@!$&*+,;=%]|\([\w\-]++\))*(?:[\w/=#\-]|(?<=_)\([\w\-]++\))"
-URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}", re.ASCII | re.IGNORECASE)
+# A pattern that begins with a plain set of characters is several times quicker to search for.
+URL = re.compile(rf"[hfwHFW](?i:(?<=h)ttps?://|(?<=f)tp://|(?<=w)ww\.){_PATH}", re.ASCII)
 _DOMAIN_END = re.compile(r"\.(?:com|cn|org|net|edu|gov|io)\b", re.ASCII)
 _DOMAIN = re.compile(rf"(?<![\w.@\-])[\w.\-]+{_DOMAIN_END.pattern}(?:/{_PATH})?", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII)
