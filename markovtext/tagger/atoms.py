@@ -1,7 +1,7 @@
 """Text as atoms: the smallest runs of characters that a word can be made of."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +59,12 @@ def atoms_between(text: NormalisedText, cuts: Int8s) -> Atoms:
 def given_atoms(last_characters: str, starts: Int64s, ends: Int64s, firsts: list[int]) -> Atoms:
     """Words that are cut already. Sentences begin at `firsts`, and after their own full stops."""
     opens = np.zeros(len(starts) + 1, np.bool_)
-    for begin, end in zip(firsts, [*firsts[1:], len(starts)], strict=False):
-        opens[begin] = True
-        for stop in boundaries.sentence_ends(last_characters[begin:end]):
-            opens[begin + stop] = True
+    opens[firsts] = True
+    bounds = [*firsts, len(starts)]
+    lines = "\n".join([last_characters[begin:end] for begin, end in pairwise(bounds)])
+    stops = np.fromiter(boundaries.sentence_ends(lines), np.int64)
+    line_starts = np.arange(1, len(firsts)) + firsts[1:]
+    opens[stops - line_starts.searchsorted(stops, "right")] = True
     return Atoms(starts, ends, opens)
 
 

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Bools, Float32s, Float64s, Int16s, Int32s, Int64s, Ints
-from markovtext.runtime.kernels import kernel
+from markovtext.runtime.arrays import Bools, Float32s, Float64s, Int16s, Int64s, Ints
 from markovtext.tagger.estimation.counts import Counts
 from markovtext.text import engines, script
 from markovtext.text.characters import EMOJI, kind_of
-from markovtext.text.hashing import ROOT, Strings, Trie, descend, number_words, strings_of
+from markovtext.text.hashing import Strings, Trie, number_words, strings_of
 
 ENOUGH_LISTED = 200  # with fewer of the corpus's words in a list, it teaches nothing
 FOR_EMOJI, FOR_CLOCK = range(2)
@@ -82,24 +81,21 @@ class Evidence(NamedTuple):
     """For each word of a lexicon."""
 
     words: Strings
-    uses: Int64s  # in the corpus, whole
-    apart: Int64s  # in the corpus, as several words in a row
+    uses: Ints  # in the corpus, whole
     heard: Float64s  # the log of its frequency in an n-gram model
 
 
 def build_lexicon(
     counts: Counts, uses: Ints, main_tag: Int16s, listed: Listed, knowledge: Knowledge | None
 ) -> tuple[Lexicon, Evidence]:
-    """`uses` counts each word of the corpus. The priors are left to `priors.with_priors`."""
+    """`uses` counts each word of the corpus. `priors.with_priors` finishes the lexicon."""
     known = len(counts.words)
     every = strings_of([*counts.words, *listed.words, *(knowledge.words if knowledge else ())])
     trie, numbers, firsts = number_words(every)
     size, in_list, in_model = len(firsts), *np.split(numbers[known:], [len(listed.words)])
-    whole, apart = np.zeros((2, size), np.int64)
-    evidence = Evidence(every.chosen(firsts), whole, apart, np.full(size, -np.inf))
-    evidence.uses[:known] = uses
-    word_of = np.append(counts.pairs[:, 0], np.int32(-1))
-    _count_apart(word_of[counts.triples], counts.times, every, trie, evidence.apart)
+    evidence = Evidence(
+        every.chosen(firsts), np.pad(uses, (0, size - known)), np.full(size, -np.inf)
+    )
 
     listing, distributional = np.zeros(size, np.int16), np.zeros(size, np.int64)
     names = {name: i for i, name in enumerate(sorted(set(listed.parts)), 1)}
@@ -111,7 +107,7 @@ def build_lexicon(
 
     stand_ins, prior = _stand_ins(counts.words, uses), np.zeros(size, np.float32)
     return Lexicon(
-        trie, main_tag, listing, distributional, prior, evidence.apart == 0, stand_ins
+        trie, main_tag, listing, distributional, prior, np.zeros(size, np.bool_), stand_ins
     ), evidence
 
 
@@ -121,18 +117,3 @@ def _stand_ins(words: list[str], uses: Ints) -> Int64s:
     return np.array(
         [emoji, next((words.index(one) for one in ("00时", "00時") if one in words), -1)]
     )
-
-
-@kernel(cost=8.0)
-def _count_apart(triples: Int32s, times: Int32s, words: Strings, trie: Trie, apart: Int64s) -> None:
-    """How often each word of the trie is spelled by two or three words in a row."""
-    for row in range(len(times)):
-        for first in range(2):
-            node = ROOT
-            for column in range(first, 3):
-                word = triples[row, column]
-                node = node if word >= 0 else -1
-                for at in range(words.starts[word], words.ends[word] if node >= 0 else 0):
-                    node = descend(trie, node, words.codes[at]) if node >= 0 else -1
-            if node >= 0 and trie.numbers[node]:
-                apart[trie.numbers[node] - 1] += times[row]

@@ -92,7 +92,7 @@ def train(
     def finding_words() -> tuple[Lexicon, SpellingModel, names.Names]:
         people, foreign = map(listed.of_part, (names.PERSON, names.TRANSCRIBED))
         finished, spelling = (
-            with_priors(lexicon, evidence, tuning),
+            with_priors(lexicon, evidence, counts, tuning),
             train_spelling(counts.words, uses),
         )
         return finished, spelling, names.train_names(counts, people, foreign)

@@ -1,5 +1,6 @@
 """A tagged corpus as counts. All of the tagger is estimated from these, so it can grow."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
@@ -111,14 +112,14 @@ def _masked(text: NormalisedText, atoms: Atoms) -> NormalisedText:
 def _columns(sentences: Iterable[TaggedSentence]) -> tuple[list[list[str]], list[str], Ints]:
     """The words of each sentence, the tags as they come, and the index of each word's tag."""
     words: list[list[str]] = []
-    tags: list[int] = []
+    tags = array("q")
     index: defaultdict[str, int] = defaultdict(lambda: len(index))
     for sentence in filter(None, sentences):
         if isinstance(sentence[0], str) or len(sentence[0]) != 2:
             raise InputError("each sentence must be a sequence of (word, tag) pairs")
         words.append(list(map(itemgetter(0), sentence)))
-        tags += map(index.__getitem__, map(itemgetter(1), sentence))
+        tags.fromlist(list(map(index.__getitem__, map(itemgetter(1), sentence))))
         limits.within("the number of different tags", len(index), limits.TAGS)
     if not all(isinstance(tag, str) and tag.strip() for tag in index):
         raise InputError("each tag must be a string that is not empty")
-    return words, list(index), np.array(tags, np.int64)
+    return words, list(index), np.asarray(tags)

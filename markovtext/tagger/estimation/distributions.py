@@ -128,8 +128,9 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
         older, newer, _, which = count_pairs(older, newer)
         kept = np.bincount(which, steps.times) >= max(2, int(steps.times.sum()) * width // _CELLS)
         row = np.where(kept, np.cumsum(kept), 0)[which]
-        counts = table(row, steps.tag, int(kept.sum()) + 1, width, steps.times)
-        return older[kept], newer[kept], counts[1:].astype(np.float32)
+        counts = np.zeros((np.count_nonzero(kept) + 1, width), np.float32)
+        np.add.at(counts.reshape(-1), row * width + steps.tag, steps.times.astype(np.float32))
+        return older[kept], newer[kept], counts[1:]
 
     def level(older: Ints, newer: Ints, rows: Floats, used: Bools | slice) -> Transitions:
         """Only some of a level's contexts get a row; the others are there to be backed off to."""
@@ -212,7 +213,7 @@ def emissions(entries: Entries, steps: Steps, order: int, tuning: Tuning) -> Emi
 
 
 def _witten_bell(counts: Ints | Floats, prior: Floats, kappa: float) -> Floats:
-    spare = np.float32(kappa) * np.count_nonzero(counts, axis=1, keepdims=True).clip(min=1)
+    spare = kappa * np.count_nonzero(counts, axis=1, keepdims=True).clip(min=1)
     mixed: Floats = np.multiply(spare, prior, dtype=np.float32)
     mixed += counts
     mixed /= (counts.sum(axis=1, keepdims=True) + spare).astype(np.float32)

@@ -6,20 +6,25 @@ just once: whole, or as several words. That is a logistic regression on the OOV 
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float64s, Ints, group
+from markovtext.runtime.arrays import Float64s, Int32s, Int64s, Ints, group
+from markovtext.runtime.kernels import kernel
 from markovtext.tagger.atoms import Characters
+from markovtext.tagger.estimation.counts import Counts
 from markovtext.tagger.lexicon import ENOUGH_LISTED, Evidence, Lexicon
 from markovtext.tagger.tuning import Tuning
 from markovtext.tagger.unknown.oov import forms_of, guesses, train_oov
 from markovtext.text.characters import normalise, text_of
+from markovtext.text.hashing import ROOT, Strings, Trie, descend
 
 _DISPUTE = 6.0  # nats against a word, times the log of 1 + how often the corpus splits it
 _WORDS = 1 << 15  # described at a time
 
 
-def with_priors(lexicon: Lexicon, evidence: Evidence, tuning: Tuning) -> Lexicon:
+def with_priors(lexicon: Lexicon, evidence: Evidence, counts: Counts, tuning: Tuning) -> Lexicon:
     """The lexicon, finished."""
-    words, uses, apart, heard = evidence
+    words, uses, heard = evidence
+    word_of, apart = np.append(counts.pairs[:, 0], np.int32(-1)), np.zeros(len(uses), np.int64)
+    _count_apart(word_of[counts.triples], counts.times, words, lexicon.trie, apart)
     total, length, unseen = uses.sum(), words.ends - words.starts, uses == 0
     # Good-Turing, among listed words alike in part of speech, frequency and length: the unseen
     # ones together are as likely as those that were seen once.
@@ -49,7 +54,7 @@ def _odds_of_a_word(
 ) -> Float64s:
     starts, ends, codes = evidence.words
     text = Characters(codes, normalise(text_of(codes)).kinds)
-    outcomes = np.stack([evidence.uses[once], evidence.apart[once]], axis=1).astype(np.float32)
+    outcomes = np.stack([evidence.uses[once], 1 - evidence.uses[once]], axis=1).astype(np.float32)
     oov = train_oov(forms_of(text, starts[once], ends[once], lexicon), outcomes, tuning)
     parts = np.array_split(asked, len(asked) // _WORDS + 1)
     chances = np.concatenate(
@@ -57,3 +62,18 @@ def _odds_of_a_word(
     )
     odds: Float64s = np.log((chances[:, 0] + 1e-4) / (chances[:, 1] + 1e-4))
     return odds
+
+
+@kernel(cost=8.0)
+def _count_apart(triples: Int32s, times: Int32s, words: Strings, trie: Trie, apart: Int64s) -> None:
+    """How often each word of the trie is spelled by two or three words in a row."""
+    for row in range(len(times)):
+        for first in range(2):
+            node = ROOT
+            for column in range(first, 3):
+                word = triples[row, column]
+                node = node if word >= 0 else -1
+                for at in range(words.starts[word], words.ends[word] if node >= 0 else 0):
+                    node = descend(trie, node, words.codes[at]) if node >= 0 else -1
+            if node >= 0 and trie.numbers[node]:
+                apart[trie.numbers[node] - 1] += times[row]
