@@ -12,7 +12,7 @@ class Method(NamedTuple):
     """How a model's probabilities are made, and what follows from that."""
 
     estimate: Callable[[Corpus], tuple[Floats, Floats]] | None  # probabilities and back-offs
-    is_classroom: bool = False  # answers are its bare fractions: no completions, no recency
+    is_classroom: bool = False  # answers are its bare fractions: no completions, no cache
 
     @property
     def has_counts(self) -> bool:

@@ -14,7 +14,7 @@ def test_the_measures_on_a_case_worked_by_hand():
     assert model.evaluate(["经济 衰退"]).characters_saved == 1 / 2
 
 
-def test_recency_beats_the_trigram_alone_on_held_out_news(people_daily):
+def test_the_cache_beats_the_trigram_alone_on_held_out_news(people_daily):
     train, dev = ([[word for word, _ in sentence] for sentence in part] for part in people_daily)
     model = NgramModel.train(train)
     with_history = model.evaluate(dev[:150])

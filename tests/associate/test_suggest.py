@@ -35,7 +35,7 @@ def test_next_words_equal_a_scan_of_the_vocabulary(k):
         assert_best(found, {word: oracle.next(text.split(), word) for word in oracle.words}, k)
 
 
-def test_with_recency_they_equal_a_scan_too(pair):
+def test_with_the_cache_they_equal_a_scan_too(pair):
     model, oracle = pair
     history = ["中国 欧阳 人民 主", "民主 中国 欧阳 中间", "人 中国 人"]
     stream = [word for line in history for word in ("<s>", *line.split(), "</s>")]

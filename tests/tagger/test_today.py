@@ -64,7 +64,7 @@ def test_whole_names(tagger, text, expected):
     assert all(text[one.start : one.end] == one.text for one in found)
 
 
-def test_stretches_are_read_as_seqeval_reads_them():
+def test_chunks_are_read_as_seqeval_reads_them():
     draw = random.Random(1)
     for _ in range(300):
         tags = draw.choices(["O", "B-A", "I-A", "E-A", "S-A", "B-Z", "I-Z"], k=6)
