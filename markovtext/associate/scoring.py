@@ -14,7 +14,7 @@ from markovtext.ngram.vocabulary import END, START, UNKNOWN, with_markers
 from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Int64s, lengths, log, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.runtime.parallel import batches, threaded
-from markovtext.text.boundaries import passages
+from markovtext.text.boundaries import ANYWHERE, AT_SPACES, passages
 from markovtext.text.tokenizer import Cut
 
 BATCH = 1 << 14  # characters
@@ -119,7 +119,8 @@ def _words_of_lines(segmenter: Segmenter, texts: Sequence[str]) -> tuple[Int32s,
 def _words_of_passages(segmenter: Segmenter, text: str) -> tuple[Int32s, Bools]:
     """The same for one long text, whose sentences may go on from one passage into the next."""
     ids, opens, is_open = [], [], True
-    for cut in threaded(segmenter.cut, passages(text, BATCH)):
+    at = ANYWHERE if segmenter.tokenizer.folds else AT_SPACES
+    for cut in threaded(segmenter.cut, passages(text, BATCH, at)):
         first_word = cut.spans.starts[0] if len(cut.spans.starts) else None
         cut.opens[0] = is_open or "\n" in cut.normalised.text[:first_word]
         is_open = cut.opens[-1]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, pairwise
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,7 +12,7 @@ from markovtext.errors import InputError, MarkovTextError, Progress
 from markovtext.ngram.counts import Counts, count_text, merge_all
 from markovtext.runtime.parallel import batches, mapped, threaded
 from markovtext.text import checks
-from markovtext.text.boundaries import AT_LINES, AT_SENTENCES, passages, sentences
+from markovtext.text.boundaries import AT_LINES, AT_SENTENCES, passages
 from markovtext.text.tokenizer import Text, Tokenizer
 
 CHUNK = 1 << 20  # characters
@@ -57,9 +58,14 @@ def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
 
 
 def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
-    """The sentences of the texts. For the tokenizer `space`, those are their lines."""
-    split = sentences if tokenizer.folds else partial(str.split, sep="\n")
-    return [one for chunk in chunked(tokenizer, texts) for one in split(chunk) if one.strip()]
+    """The texts, split where the tokenizer begins a sentence."""
+
+    def split(chunk: str) -> list[str]:
+        cut = tokenizer.cut(chunk)
+        starts = cut.normalised.original(cut.spans.starts[cut.opens[:-1]]).tolist()
+        return [chunk[start:end] for start, end in pairwise([*starts, len(chunk)])]
+
+    return list(chain.from_iterable(threaded(split, chunked(tokenizer, texts))))
 
 
 def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:

@@ -1,14 +1,16 @@
 """The ways to write tokens down."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from markovtext.output.sheets import csv_line
 from markovtext.tagger.tagsets import are_universal, in_universal, tag_names, universal
 from markovtext.tagger.tokens import ScoredToken, Tagging, Token, Tokens
-from markovtext.text.boundaries import sentences
+from markovtext.text.boundaries import sentence_ends
+from markovtext.text.characters import normalise
 
 FORMATS = ("text", "conllu", "csv")
 
@@ -97,10 +99,12 @@ class Writer:
 
 
 def _sentences(tokens: Tokens[Any]) -> Iterator[Tokens[Any]]:
-    """A sentence does not end inside a token."""
-    if tokens:
-        text, starts, ends = tokens.text, tokens.starts, tokens.ends
-        stops = list(accumulate(map(len, sentences(text[starts[0] : ends[-1]])), initial=starts[0]))
-        after = ((bisect_left(starts, stop), stop) for stop in stops[1:])
-        bounds = sorted({0, *(i for i, stop in after if ends[i - 1] <= stop)})
-        yield from (tokens[a:b] for a, b in pairwise(bounds))
+    """A sentence ends with a token, so not inside a URL."""
+    if not tokens:
+        return
+    text, starts, ends = tokens.text, tokens.starts, tokens.ends
+    seen = normalise(text[starts[0] : ends[-1]])
+    stops = set((starts[0] + seen.original(np.fromiter(sentence_ends(seen.text), int))).tolist())
+    gaps = enumerate(zip(ends, starts[1:], strict=False), 1)
+    bounds = [i for i, (end, start) in gaps if end in stops or "\n" in text[end:start]]
+    yield from (tokens[a:b] for a, b in pairwise([0, *bounds, len(tokens)]))

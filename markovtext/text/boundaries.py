@@ -7,13 +7,13 @@ what begins there: nothing (0), a WORD or a SENTENCE. White space ends a word in
 import re
 import string
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from markovtext.runtime.arrays import Bools, Int8s, Ints
 from markovtext.runtime.kernels import kernel
 from markovtext.text.characters import (
+    CHINESE,
     DIGIT,
     EMOJI,
     JOINER,
@@ -28,7 +28,7 @@ from markovtext.text.hashing import Strings
 
 WORD, SENTENCE = 1, 2
 
-AT_LINES, AT_SENTENCES, AT_WORDS = range(3)  # where `passages` may end one
+AT_LINES, AT_SPACES, AT_SENTENCES, ANYWHERE = range(4)  # where `passages` may end one
 _LOOKED_BACK = 6  # characters that decide whether a full stop ends a sentence
 
 # How much `keep_whole` keeps whole. Each level includes those before it.
@@ -133,17 +133,9 @@ def masked(text: NormalisedText) -> NormalisedText:
     return text._replace(text=text_of(text.codes)) if found else text
 
 
-def sentences(text: str) -> Iterator[str]:
-    """The user's text in parts that add up to it, each ending with a sentence or a line."""
-    seen = normalise(text)
-    ends = {*sentence_ends(seen.text), *(np.flatnonzero(seen.codes == 10) + 1).tolist()}
-    bounds = seen.original(np.array(sorted(ends), np.int64)).tolist()
-    return (text[a:b] for a, b in pairwise([0, *bounds, len(text)]) if a < b)
-
-
-def passages(text: str, size: int, at: int = AT_WORDS) -> Iterator[str]:
-    """A long text in parts of `size` characters or more, which add up to it. A part ends with a
-    line if one ends near; or else, as far as `at` allows, with a sentence, a clause or a word."""
+def passages(text: str, size: int, at: int = ANYWHERE) -> Iterator[str]:
+    """A long text in parts of about `size` characters, which add up to it. A part ends with a line
+    if one ends near, or else where `at` allows. ANYWHERE prefers a sentence, then a clause."""
     start = 0
     for near in range(size, len(text) - size, size):
         if end := _first_break(text[near : near + size], at):
@@ -155,10 +147,12 @@ def _first_break(window: str, at: int) -> int:
     """An offset to end a passage at, or 0."""
     if (end := window.find("\n") + 1) or at == AT_LINES:
         return end
+    if at == AT_SPACES:
+        return window.find(" ") + 1
     seen = normalise(window)
     for end in sentence_ends(seen.text):
-        # What lies outside the window cannot change an end that has words on both sides.
-        if end > _LOOKED_BACK and seen.text[end : end + 2].lstrip()[:1].isalnum():
+        # A URL may have ? and ! in it, but neither a space nor Chinese.
+        if _LOOKED_BACK < end < len(seen.codes) - 1 and seen.kinds[end] & (SPACE | CHINESE):
             return int(seen.original(np.array(end)))
     if at == AT_SENTENCES:
         return 0
