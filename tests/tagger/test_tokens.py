@@ -63,3 +63,8 @@ def test_many_texts_get_what_each_gets_alone(tagger):
         list(tagger.cut_many(["好", None]))
     with pytest.raises(ModelError, match="B-PER"):
         Tagger.train([[("好", "ADJ")]]).entities_many(["好"])
+
+
+@pytest.mark.parametrize("word", ["", "\u200b"])
+def test_a_last_word_with_no_characters_gets_a_tag(tagger, word):
+    assert len(tagger.tag_words([["王", word]])[0]) == 2

@@ -109,7 +109,7 @@ def name_at(
 ) -> tuple[float, float]:
     """`given_name` for these atoms."""
     start, size = atoms.starts[first], atoms.ends[stop - 1] - atoms.starts[first]
-    if first == 0 or size > 2 or atoms.ends[first - 1] != start:
+    if first == 0 or not 0 < size <= 2 or atoms.ends[first - 1] != start:
         return IMPOSSIBLE, IMPOSSIBLE
     second = text.codes[start + 1] if size == 2 else 0
     return given_name(names, text.codes[start - 1], text.codes[start], second)
