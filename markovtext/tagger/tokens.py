@@ -1,6 +1,7 @@
 """What the tagger returns."""
 
 from collections.abc import Iterator, Sequence
+from functools import total_ordering
 from itertools import repeat
 from typing import Any, NamedTuple, overload
 
@@ -31,7 +32,8 @@ class ScoredToken(NamedTuple):
     confidence: float
 
 
-class Tokens[T: (Token, ScoredToken)](Sequence[T]):
+@total_ordering
+class Tokens[T: (Token, ScoredToken) = Token](Sequence[T]):
     """The tokens of a text, kept as columns. A `Token` is made only when one is asked for.
 
     It compares, prints and goes into pandas as a list of them does.
@@ -97,6 +99,7 @@ class Tokens[T: (Token, ScoredToken)](Sequence[T]):
     @overload
     def __getitem__(self, index: slice) -> Tokens[T]: ...
     def __getitem__(self, index: int | slice) -> Any:
+        range(len(self))[index]  # This raises what a list would.
         confidences = None if self._confidences is None else self._confidences[index]
         if isinstance(index, slice):
             return Tokens(self.text, self._tag_names, self._columns[:, index], confidences)
@@ -106,6 +109,12 @@ class Tokens[T: (Token, ScoredToken)](Sequence[T]):
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, list | Tokens) else NotImplemented
+
+    def __lt__(self, other: object) -> bool:
+        return list(self) < list(other) if isinstance(other, list | Tokens) else NotImplemented
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokens, (self.text, self._tag_names, self._columns, self._confidences)
 
     def __add__(self, other: Sequence[Any]) -> list[Any]:
         return [*self, *other]

@@ -36,6 +36,7 @@ def test_tokens_compare_print_and_go_into_pandas_as_a_list(tagger, confidence):
     listed = list(tokens)
     assert tokens == listed == tokens == pickle.loads(pickle.dumps(tokens))
     assert tokens != listed[1:]
+    assert tokens[:2] < listed <= tokens == pickle.loads(pickle.dumps(tokens, 0))
     assert (repr(tokens), str(tokens)) == (repr(listed), str(listed))
     assert pd.DataFrame(tokens).equals(pd.DataFrame(listed))
     assert tokens + listed == listed + tokens == 2 * listed
@@ -43,6 +44,8 @@ def test_tokens_compare_print_and_go_into_pandas_as_a_list(tagger, confidence):
     assert tagger.tag("", confidence=confidence) == []
     with pytest.raises(IndexError):
         tokens[len(listed)]
+    with pytest.raises(TypeError):
+        tokens["word"]
 
 
 @given(st.slices(8))

@@ -21,41 +21,35 @@ from markovtext.text import checks
 class Annotating(Core):
     """Words, their tags, and the names among them."""
 
+    # fmt: off
     @overload
     def tag(
-        self,
-        text: str,
-        *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Dictionary = None,
-        universal: bool = False,
+        self, text: str, *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: Literal[False] = ...,
     ) -> Tokens[Token]: ...
     @overload
     def tag(
-        self,
-        text: str,
-        *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Dictionary = None,
-        universal: bool = False,
-        confidence: Literal[True],
+        self, text: str, *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: Literal[True],
     ) -> Tokens[ScoredToken]: ...
     @overload
     def tag(
-        self,
-        text: str,
-        *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Dictionary = None,
-        universal: bool = False,
-        confidence: bool = False,
-        n_best: int | None = None,
-        format: str | None = None,
-        explain: bool = False,
+        self, text: str, *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: bool = ..., n_best: int,
+    ) -> Rows[Tagging]: ...
+    @overload
+    def tag(
+        self, text: str, *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: bool = ..., format: str,
+        explain: bool = ...,
+    ) -> str: ...
+    @overload
+    def tag(
+        self, text: str, *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: bool = ...,
+        n_best: int | None = ..., format: str | None = ..., explain: bool = ...,
     ) -> Any: ...
+    # fmt: on
     def tag(
         self,
         text: str,
@@ -69,11 +63,12 @@ class Annotating(Core):
         format: str | None = None,
         explain: bool = False,
     ) -> Any:
-        """Find the words of a text and tag them.
+        """Find the words of a text and tag them, as `Tokens`.
 
         `pretokenized` takes the words between spaces, and `jieba_words` those that jieba cuts.
-        `universal` gives UD's tags. With `n_best`, the answer is a list of the n best taggings.
-        With `format` or `explain`, tokens come as the string that the command prints.
+        `user_dict` is words, a mapping from word to tag, or a file's path. `universal` gives UD's
+        tags, and `confidence` each token's probability. With `n_best`, the answer is a list of the
+        n best taggings. With `format` or `explain`, tokens come as the string that `tag` prints.
         """
         if not (pretokenized or jieba_words or universal or format or explain) and n_best is None:
             decoder = self._decoder(user_dict)
@@ -86,41 +81,35 @@ class Annotating(Core):
         form: Any = {"universal": universal, "format": format, "explain": explain}
         return next(self.tag_many([text], confidence=confidence, n_best=n_best, **words, **form))
 
+    # fmt: off
     @overload
     def tag_many(
-        self,
-        texts: Iterable[str],
-        *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Dictionary = None,
-        universal: bool = False,
+        self, texts: Iterable[str], *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: Literal[False] = ...,
     ) -> Iterator[Tokens[Token]]: ...
     @overload
     def tag_many(
-        self,
-        texts: Iterable[str],
-        *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Dictionary = None,
-        universal: bool = False,
-        confidence: Literal[True],
+        self, texts: Iterable[str], *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: Literal[True],
     ) -> Iterator[Tokens[ScoredToken]]: ...
     @overload
     def tag_many(
-        self,
-        texts: Iterable[str],
-        *,
-        pretokenized: bool = False,
-        jieba_words: bool = False,
-        user_dict: Dictionary = None,
-        universal: bool = False,
-        confidence: bool = False,
-        n_best: int | None = None,
-        format: str | None = None,
-        explain: bool = False,
+        self, texts: Iterable[str], *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: bool = ..., n_best: int,
+    ) -> Iterator[Rows[Tagging]]: ...
+    @overload
+    def tag_many(
+        self, texts: Iterable[str], *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: bool = ..., format: str,
+        explain: bool = ...,
+    ) -> Iterator[str]: ...
+    @overload
+    def tag_many(
+        self, texts: Iterable[str], *, pretokenized: bool = ..., jieba_words: bool = ...,
+        user_dict: Dictionary = ..., universal: bool = ..., confidence: bool = ...,
+        n_best: int | None = ..., format: str | None = ..., explain: bool = ...,
     ) -> Iterator[Any]: ...
+    # fmt: on
     def tag_many(
         self,
         texts: Iterable[str],
