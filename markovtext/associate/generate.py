@@ -42,16 +42,13 @@ class Generated(NamedTuple):
 class _Pieces(dict[int, str]):
     """Each word as it is written, once it has been met."""
 
-    def __init__(self, vocabulary: Vocabulary, roles: Int8s, shown: Callable[[str], str]) -> None:
-        self._vocabulary, self._roles, self._shown = vocabulary, roles, shown
+    def __init__(self, vocabulary: Vocabulary, shown: Callable[[str], str]) -> None:
+        self._vocabulary, self._shown = vocabulary, shown
 
     def __missing__(self, number: int) -> str:
-        piece = ""
-        if self._roles[number] != SILENT:
-            word = self._shown(self._vocabulary[number])
-            before, after = spacing.takes_space_before(word), spacing.takes_space_after(word)
-            piece = _BEFORE * before + word + _AFTER * after
-        self[number] = piece
+        word = self._shown(self._vocabulary[number])
+        before, after = spacing.takes_space_before(word), spacing.takes_space_after(word)
+        self[number] = piece = _BEFORE * before + word + _AFTER * after
         return piece
 
 
@@ -79,7 +76,7 @@ class Generator:
         self._weights = Weights(roles, vocabulary.classes, power, damping, *sums)
         # Copies that are each this rare cannot add up to more than _COPIES.
         self._rare = _COPIES / (int(model.frequency[1 + START]) or model.levels[-1])
-        self._pieces = _Pieces(vocabulary, roles, vocabulary.shown)
+        self._pieces = _Pieces(vocabulary, vocabulary.shown)
         self.nbytes = sum(one.nbytes for one in sums) + _PIECE_BYTES * len(vocabulary)
 
     def sentences(
@@ -102,7 +99,7 @@ class Generator:
         draw = partial(sampling.draw, model.table, self._weights)
         pieces = self._pieces
         if style.traditional:
-            pieces = _Pieces(model.vocabulary, self._weights.roles, style.word)
+            pieces = _Pieces(model.vocabulary, style.word)
         piece = pieces.__getitem__
         lead, space = _AFTER * style.after_latin, " " * style.spaced
 
@@ -143,7 +140,5 @@ class Generator:
     def words(self, ids: list[int], style: Style) -> list[str]:
         """The words that are written."""
         if style.traditional:
-            return [style.word(self._model.vocabulary[word]) for word in ids if self._pieces[word]]
-        return [
-            piece.strip(_BEFORE + _AFTER) for piece in map(self._pieces.__getitem__, ids) if piece
-        ]
+            return [style.word(self._model.vocabulary[word]) for word in ids]
+        return [piece.strip(_BEFORE + _AFTER) for piece in map(self._pieces.__getitem__, ids)]

@@ -38,7 +38,7 @@ class Rules(NamedTuple):
     """When a sentence ends, and when it is drawn again."""
 
     max_words: int
-    fussy: bool  # draw again if it loops, is cut off, begins with punctuation or may be a copy
+    fussy: bool  # draw again if it loops, is cut off, has a mark after no word, or may be a copy
     rare: float  # a sentence that is less likely than this does not count as a copy
     has_prefix: bool
     top_k: int  # or 0 for all words
@@ -104,8 +104,9 @@ def _sentences(
         for attempt in range(2 * _REDRAWS + 1):
             fussy = rules.fussy and attempt < 2 * _REDRAWS
             end, state, chance, seen, finished, spoken = begin, start, 1.0, True, False, False
-            while end - begin < rules.max_words and not finished:
-                roles = first_roles if end == begin else weights.roles
+            after_word, drawn = rules.has_prefix, 0
+            while drawn < rules.max_words and not finished:
+                roles, drawn = first_roles if end == begin else weights.roles, drawn + 1
                 if len(top.words):
                     node, context, share = _draw_of_top(
                         table, roles, state, rules.top_power, random, top
@@ -118,13 +119,13 @@ def _sentences(
                 if node == _STUCK or table.word[node] == END:
                     finished = True
                     break
-                words[end] = word = table.word[node]
-                end += 1
-                spoken |= weights.classes[word] == WORD
-                early = not (spoken or rules.has_prefix or weights.roles[word] == SILENT)
-                if fussy and (early or _loops(words, begin, end)):
-                    break
-                state, finished = state_after(table, context, node), weights.roles[word] == FINAL
+                word, state = table.word[node], state_after(table, context, node)
+                if weights.roles[word] != SILENT:
+                    words[end], end, is_word = word, end + 1, weights.classes[word] == WORD
+                    if fussy and (not (is_word or after_word) or _loops(words, begin, end)):
+                        break
+                    spoken, after_word = spoken | is_word, is_word
+                    finished = weights.roles[word] == FINAL
             says_something = spoken or (rules.has_prefix and end > begin)
             may_be_a_copy = seen and chance > rules.rare and attempt < _REDRAWS
             if not fussy or (finished and says_something and not may_be_a_copy):

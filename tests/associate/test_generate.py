@@ -57,6 +57,10 @@ def test_a_seed_gives_the_same_texts_however_many_are_drawn(news):
     assert texts[:50] != texts[1000:1050]
 
 
+def test_by_default_no_mark_follows_another(news):
+    assert not re.search("[，、；：][，、；：。]", "\n".join(news.generate("今年", 2000, seed=3)))
+
+
 def test_by_default_it_seldom_copies_or_loops(news):
     corpus = {"".join(words) for words in news.tokenize("\n".join(builtin.texts()))}
     made = list(news.generate_words(n=3000, seed=1))
