@@ -14,7 +14,6 @@ from markovtext.errors import InputError
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, NEVER, START, Vocabulary
-from markovtext.runtime.arrays import Int8s
 from markovtext.runtime.parallel import threaded
 from markovtext.text import spacing
 from markovtext.text.blocklist import Blocklist

@@ -31,16 +31,18 @@ def can_find(tags: Sequence[str]) -> bool:
 class Recogniser:
     """For a tagger with these tags."""
 
-    def __init__(self, tags: Sequence[str]) -> None:
+    def __init__(self, tags: Sequence[str], usual_tag: rules.UsualTag) -> None:
         if not can_find(tags):
             raise ModelError(
                 "entities need the built-in tags nr, ns and nt, or labels such as B-PER"
             )
-        self._labelled = labels.marks_chunks(tags)
+        self._labelled, self._usual_tag = labels.marks_chunks(tags), usual_tag
 
     def __call__(self, tokens: Tokens[Any]) -> Rows[Entity]:
         """The entities among the tokens of a text."""
         text, starts, ends = tokens.text, tokens.starts, tokens.ends
-        found = labels.chunks(tokens.tags) if self._labelled else rules.names(tokens)
+        found = (
+            labels.chunks(tokens.tags) if self._labelled else rules.names(tokens, self._usual_tag)
+        )
         places = ((starts[first], ends[stop - 1], kind) for first, stop, kind in found)
         return Rows(Entity(text[a:b], kind or "ENTITY", a, b) for a, b, kind in places)

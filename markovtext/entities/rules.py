@@ -5,8 +5,8 @@ ends. jieba's dictionary can: a *head* is a word that ends many of its organisat
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from operator import eq
 from typing import Any, NamedTuple
 
@@ -14,6 +14,9 @@ from markovtext.tagger.tokens import Tokens
 from markovtext.tagger.unknown.names import SOUND
 from markovtext.text import engines
 from markovtext.text.characters import normalise, simplified
+
+UsualTag = Callable[[str], str | None]
+"""A word's commonest tag in the tagger's corpus."""
 
 TYPES = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
 _PROPER = {"nr", "ns", "nt", "nz", "j", "nx"}
@@ -23,12 +26,12 @@ _LONGEST = 7  # words
 _HEAD_ENTRIES, _HEAD_SHARE = {"ORG": 3, "LOC": 12}, {"ORG": 0.12, "LOC": 0.15}
 
 
-def names(tokens: Tokens[Any]) -> Iterator[tuple[int, int, str]]:
+def names(tokens: Tokens[Any], usual_tag: UsualTag) -> Iterator[tuple[int, int, str]]:
     """The first token of each name, the token after its last, and its type."""
     if not tokens:
         return
     words = simplified(normalise("\n".join(tokens.words)), variants=True).text.split("\n")
-    tags = list(map(_proper_tag, words, tokens.tags, strict=True))
+    tags = list(map(partial(_proper_tag, usual_tag), words, tokens.tags, strict=True))
     joined = [False, *map(eq, tokens.ends, tokens.starts[1:], strict=False)]
     text, first = _Words([*words, "", ""], [*tags, "", ""], [*joined, False, False]), 0
     while first < len(words):
@@ -44,7 +47,7 @@ class _Words(NamedTuple):
     joined: list[bool]  # to the word before
 
 
-def _proper_tag(word: str, tag: str) -> str:
+def _proper_tag(usual_tag: UsualTag, word: str, tag: str) -> str:
     """The tagger's tag, unless the dictionary or the word's characters know better."""
     listed = _dictionary().parts.get(word, "")
     begins_with_a_name = tag == "n" and word[:2] in _dictionary().parts
@@ -58,7 +61,7 @@ def _proper_tag(word: str, tag: str) -> str:
         return listed[:2]
     is_person = is_chinese_name or listed in ("nr", "nrfg")
     if tag == "ns" and listed != "ns" and is_person and not _head_type(word[-1]):
-        return "nr"
+        return tag if usual_tag(word) == tag else "nr"  # The dictionary has 莫斯科 as a person.
     if tag == "nr" and listed == "ns" and word not in _dictionary().surnames:
         return "ns" if _dictionary().frequency[word] > 30 else tag
     return "nr" if tag == "nz" and _is_transcribed(word) else tag

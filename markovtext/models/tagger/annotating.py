@@ -199,7 +199,7 @@ class Annotating(Core):
 
     @cached_property
     def _recogniser(self) -> Recogniser:
-        return Recogniser(self.tags)
+        return Recogniser(self.tags, self._decoder(None).usual_tag)
 
     @cached_property
     def _marks_words(self) -> bool:

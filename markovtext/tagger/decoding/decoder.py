@@ -21,6 +21,7 @@ from markovtext.tagger.atoms import (
 from markovtext.tagger.decoding import word_candidates
 from markovtext.tagger.decoding.tag_candidates import ANY_ONE, FREE, Chooser, Positions, spans_of
 from markovtext.tagger.decoding.word_candidates import Proposer
+from markovtext.tagger.lexicon import is_in_corpus
 from markovtext.tagger.parameters import Parameters
 from markovtext.tagger.tokens import TAG
 from markovtext.tagger.tuning import NEVER, Tuning
@@ -150,6 +151,12 @@ class Decoder:
             (numbers >= 0) & (numbers < len(lexicon.main_tag)),
         )
 
+    def usual_tag(self, word: str) -> str | None:
+        """A word's commonest tag in the training corpus, if it is there."""
+        lexicon = self._model.lexicon
+        number = int(look_up(lexicon.trie, strings_of([word]))[0])
+        return self.names[lexicon.main_tag[number]] if is_in_corpus(lexicon, number) else None
+
     def _given(self, text: NormalisedText, atoms: Atoms) -> Job:
         if self._dictionary.words:
             atoms = atoms._replace(
@@ -168,11 +175,8 @@ class Decoder:
         def is_known(word: str) -> bool:
             """By the corpus, since the word lists have many such strings as 贾母笑. The given name
             of one of its people, such as 政道, is only a guess in another text."""
-            lexicon = self._model.lexicon
-            number = int(look_up(lexicon.trie, strings_of([word]))[0])
-            if not 0 <= number < len(lexicon.main_tag):
-                return False
-            return len(word) != 2 or self.names[lexicon.main_tag[number]] != PERSON
+            tag = self.usual_tag(word)
+            return tag is not None and (len(word) != 2 or tag != PERSON)
 
         for start, end, entry in list(dictionary.matches(text, usual_words, is_known)):
             for a, b in dictionary.parts(entry, start, end, is_known):
