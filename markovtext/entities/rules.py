@@ -61,7 +61,7 @@ def _proper_tag(usual_tag: UsualTag, word: str, tag: str) -> str:
         return listed[:2]
     is_person = is_chinese_name or listed in ("nr", "nrfg")
     if tag == "ns" and listed != "ns" and is_person and not _head_type(word[-1]):
-        return tag if usual_tag(word) == tag else "nr"  # The dictionary has 莫斯科 as a person.
+        return tag if usual_tag(word) else "nr"  # The dictionary has 莫斯科 as a person.
     if tag == "nr" and listed == "ns" and word not in _dictionary().surnames:
         return "ns" if _dictionary().frequency[word] > 30 else tag
     return "nr" if tag == "nz" and _is_transcribed(word) else tag
