@@ -146,6 +146,14 @@ def test_models_saved_in_format_2_still_open():
     assert Tagger.train([[("走", "v")]], base=tagger).info()["words"] == tagger.info()["words"] + 1
 
 
+def test_a_tagger_saved_in_format_3_still_opens_and_grows():
+    """Never make this file anew either."""
+    tagger = Tagger.load(ROOT / "tests/fixtures/format-3-tagger.mt")
+    assert tagger.tag("我们研究区块链的发展。").tags == ["r", "v", "nz", "u", "vn", "w"]
+    grown = Tagger.train([[("走", "v")]], base=tagger)
+    assert grown.info()["words"] == tagger.info()["words"] + 1
+
+
 @pytest.mark.parametrize(
     ("version", "expected"),
     [
