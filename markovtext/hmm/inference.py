@@ -5,9 +5,11 @@
     γ_t(i) = α_t(i) β_t(i)     ξ_t(i, j) = α_t(i) a_ij b_j(o_{t+1}) β_{t+1}(j)
 
 Against underflow, each step's α is divided by a scale c_t, and β by the same. Then P(O) = Π c_t,
-and γ and ξ need no division by it. Scaling would still lose a state that falls 1e-308 behind the
-others and is later the only one possible. `_forward` sees that coming, and the answer is then read
-from the unscaled tables of `logarithms`.
+and γ and ξ need no division by it. c_t is Σ α_t when α has faded, and otherwise 1.
+
+Scaling would still lose a state that falls 1e-308 behind the others and is later the only one
+possible. `_forward` sees that coming, and the answer is then read from the unscaled tables of
+`logarithms`.
 
 Sequences lie end to end in `symbols`, T steps in all: the n-th is bounds[n]:bounds[n + 1].
 """
@@ -58,34 +60,34 @@ class Smoothed(NamedTuple):
 
 def log_likelihoods(model: Tables, symbols: Int64s, bounds: Int64s) -> Float64s:
     """log P(O) of each sequence."""
-    if passed := forward(model, symbols, bounds, keep=False):
-        return passed.log_likelihoods
+    if scaled := forward(model, symbols, bounds, keep=False):
+        return scaled.log_likelihoods
     return logarithms.forward(model.in_logarithms(), symbols, bounds, keep=False)[0]
 
 
 def forward(model: Tables, symbols: Int64s, bounds: Int64s, keep: bool = True) -> Forward | None:
     """α and its scales, which have no rows unless `keep`. None if scaling is not enough."""
-    steps, states = len(symbols) * keep, len(model.start)
-    passed = Forward(np.empty(len(bounds) - 1), np.empty((steps, states)), np.empty(steps))
+    steps, states = len(symbols) if keep else 0, len(model.start)
+    scaled = Forward(np.empty(len(bounds) - 1), np.empty((steps, states)), np.empty(steps))
     scratch = np.empty(states), np.empty(states), np.empty(states, np.bool_)
-    return passed if _forward(model, symbols, bounds, passed, *scratch) else None
+    return scaled if _forward(model, symbols, bounds, scaled, *scratch) else None
 
 
 def forward_backward(model: Tables, symbols: Int64s, bounds: Int64s, pairs: bool) -> Smoothed:
     """γ, and with `pairs` the sum of ξ."""
-    passed = forward(model, symbols, bounds)
-    if not passed:
+    scaled = forward(model, symbols, bounds)
+    if not scaled:
         return Smoothed(*logarithms.smoothed(model.in_logarithms(), symbols, bounds, pairs))
-    alpha, turned = passed.alpha, model._replace(transition=model.transition.T.copy())
+    alpha, turned = scaled.alpha, model._replace(transition=model.transition.T.copy())
     gamma = alpha.copy() if pairs else alpha
-    onward = np.empty((len(alpha) * pairs, len(model.start)))
-    if passed.log_likelihoods.min() == -math.inf:
-        return Smoothed(passed.log_likelihoods, gamma, None)
+    onward = np.empty((len(alpha) if pairs else 0, len(model.start)))
+    if scaled.log_likelihoods.min() == -math.inf:
+        return Smoothed(scaled.log_likelihoods, gamma, None)
     _backward(
-        turned, symbols, bounds, passed.scales, gamma, onward, *np.empty((2, len(model.start)))
+        turned, symbols, bounds, scaled.scales, gamma, onward, *np.empty((2, len(model.start)))
     )
     transitions = model.transition * (alpha[:-1].T @ onward[1:]) if pairs else None
-    return Smoothed(passed.log_likelihoods, gamma, transitions)
+    return Smoothed(scaled.log_likelihoods, gamma, transitions)
 
 
 def add_expected_counts(counts: Tables, symbols: Int64s, bounds: Int64s, found: Smoothed) -> None:
@@ -160,8 +162,9 @@ def _backward(
                 term = turned.emission[symbol, j] * share * beta[j]
                 ahead[j] = term if gamma[t, j] > 0 else 0.0  # Where α is 0, β may overflow.
                 gamma[t, j] *= beta[j]
-            for j in range(states if len(onward) else 0):
-                onward[t, j] = ahead[j] if t > bounds[sequence] else 0.0
+            if len(onward):
+                for j in range(states):
+                    onward[t, j] = ahead[j] if t > bounds[sequence] else 0.0
             _vector_times_matrix(ahead, turned.transition, beta)  # β_{t-1}(i) = Σ_j a_ij ahead(j)
 
 

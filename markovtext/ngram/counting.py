@@ -1,4 +1,4 @@
-"""Counting a whole corpus: in chunks, on this machine's threads or on a Dask cluster."""
+"""Running `counts` over a whole corpus: in chunks, in threads or on a Dask cluster."""
 
 import os
 from collections.abc import Iterable, Iterator

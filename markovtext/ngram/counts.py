@@ -19,7 +19,7 @@ from markovtext.text.sorting import concatenated, distinct_sorted
 from markovtext.text.tokenizer import Tokenizer
 
 
-class Level(NamedTuple):
+class Ngrams(NamedTuple):
     """The distinct n-grams of one order, sorted."""
 
     context: Ints  # its place among those of the order below
@@ -58,7 +58,7 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     return tree_of(words, list(count_ngrams(stream, FIRST_WORD + len(words.starts), order)))
 
 
-def count_ngrams(stream: Int32s, size: int, order: int) -> Iterator[Level]:
+def count_ngrams(stream: Int32s, size: int, order: int) -> Iterator[Ngrams]:
     """c(w), then c(v w), then c(u v w) and so on, in a stream of ids below `size`."""
     yield _unigrams(np.bincount(stream, minlength=size))
     # For each n-gram of the text: where it ends, and which of the distinct n-grams it is.
@@ -68,11 +68,11 @@ def count_ngrams(stream: Int32s, size: int, order: int) -> Iterator[Level]:
         goes_on = stream[position] != END  # No n-gram crosses the end of a sentence.
         context, position = ngram[goes_on], position[goes_on] + 1
         pairs = count_pairs(context, stream[position])
-        yield Level(context=pairs.left, word=pairs.right, times=pairs.counts)
+        yield Ngrams(context=pairs.left, word=pairs.right, times=pairs.counts)
         ngram = pairs.inverse
 
 
-def tree_of(words: Strings, levels: list[Level]) -> Counts:
+def tree_of(words: Strings, levels: list[Ngrams]) -> Counts:
     """From the n-grams of each order."""
     sizes = [1, *(len(level.word) for level in levels)]
     children = [
@@ -94,14 +94,14 @@ def tree_of_rows(words: list[str], rows: list[Int32s]) -> tuple[Counts, list[Int
     for n in range(1, len(rows)):
         last_words = np.concatenate([grams[:, n] for grams in rows[n:]])
         pairs = count_pairs(np.concatenate(places[n:]), last_words)
-        levels.append(Level(pairs.left, pairs.right, np.zeros(len(pairs.left), np.uint32)))
+        levels.append(Ngrams(pairs.left, pairs.right, np.zeros(len(pairs.left), np.uint32)))
         places[n:] = np.split(pairs.inverse, np.cumsum(lengths(rows[n:-1])))
     counts = tree_of(strings_of(words), levels)
     return counts, [begin + at for begin, at in zip(counts.levels[1:], places, strict=False)]
 
 
-def _unigrams(times: Ints) -> Level:
-    return Level(np.zeros(len(times), np.int64), np.arange(len(times)), times)
+def _unigrams(times: Ints) -> Ngrams:
+    return Ngrams(np.zeros(len(times), np.int64), np.arange(len(times)), times)
 
 
 def merge(a: Counts, b: Counts) -> Counts:
@@ -157,7 +157,7 @@ def _merge_trees(
                 b_word = b_ids[b.word[j]] if j < b_end else limits.NGRAMS
                 in_a, in_b = a_word <= b_word, b_word <= a_word
                 out.word[node] = min(a_word, b_word)
-                out.times[node] = a.times[i * in_a] + b.times[j * in_b]  # node 0 counts nothing
+                out.times[node] = a.times[i * in_a] + b.times[j * in_b]  # Node 0 counts nothing.
                 sides[node] = in_a + 2 * in_b
                 i, j, node = i + in_a, j + in_b, node + 1
             out.first[parent + 1] = node

@@ -60,7 +60,7 @@ class _Context(NamedTuple):
     indexes: list[Pronunciations]
 
 
-class _Proposals(NamedTuple):
+class _Candidates(NamedTuple):
     spans: Spans
     size: int  # of the input, in positions
     kept: list[str]  # the texts of the first spans, which pass through
@@ -109,18 +109,21 @@ class Converter:
         """The k likeliest texts."""
         limits.within("k", k, limits.PATHS)
         before, style = self._after(context, traditional)
-        proposals = self._propose(text, before, fuzzy, max(_MOST, min(k, 500)))
+        candidates = self._propose(text, before, fuzzy, max(_MOST, min(k, 500)))
         n = max(_PATHS, 4 * k)
         while True:
-            found = self._lattice(proposals, before, k)
+            found = self._lattice(candidates, before, k)
             total, paths = viterbi.forward_scores(found.graph)[-1], found.best_paths(n)
             texts: dict[str, Conversion] = {}
-            written, blocked = lru_cache(None)(proposals.text), set()
+            written, blocked = lru_cache(None)(candidates.text), set()
             for path in paths:
                 chosen = path.spans.tolist()
                 words = list(filter(None, map(written, chosen)))
                 whole = "".join(words)
-                if block and (bad := _first_blocked(proposals, chosen, context, block)) is not None:
+                if (
+                    block
+                    and (bad := _first_blocked(candidates, chosen, context, block)) is not None
+                ):
                     blocked.add(bad)
                     continue
                 _, words, so_far = texts.get(whole, (whole, words, 0.0))
@@ -129,11 +132,11 @@ class Converter:
                 )
             if len(texts) >= k or not (blocked or (len(paths) == n and n < 16 * limits.PATHS)):
                 break
-            proposals.spans.prior[list(blocked)] = -math.inf
+            candidates.spans.prior[list(blocked)] = -math.inf
             n *= 1 if blocked else 4
         best = sorted(texts.values(), key=lambda one: -one.probability)[:k]
         shown: dict[str, Conversion] = {}  # Two texts may be one in traditional characters.
-        for one in (_shown(conversion, proposals.kept, style) for conversion in best):
+        for one in (_shown(conversion, candidates.kept, style) for conversion in best):
             shown.setdefault(one.text, one)
         return list(shown.values())
 
@@ -143,17 +146,17 @@ class Converter:
         """The k likeliest first words, each with the pinyin that it leaves."""
         limits.within("k", k, limits.PATHS)
         before, style = self._after(context, traditional)
-        proposals = self._propose(text, before, fuzzy, _MOST)
-        found = self._lattice(proposals, before, _MOST)
+        candidates = self._propose(text, before, fuzzy, _MOST)
+        found = self._lattice(candidates, before, _MOST)
         shares, words = viterbi.posteriors(found.graph)[0], dict[str, str]()
         arcs = np.flatnonzero(
-            (found.graph.source == 0) & (found.span[: len(shares)] >= len(proposals.kept))
+            (found.graph.source == 0) & (found.span[: len(shares)] >= len(candidates.kept))
         )
         for span in found.span[
             arcs[np.lexsort((-found.graph.weight[arcs], -shares[arcs]))]
         ].tolist():
-            if not block.blocks(word := proposals.text(span), context):
-                words.setdefault(style.word(word), proposals.rest[proposals.spans.end[span]])
+            if not block.blocks(word := candidates.text(span), context):
+                words.setdefault(style.word(word), candidates.rest[candidates.spans.end[span]])
         return list(words.items())[:k]
 
     def _after(self, context: str, traditional: bool) -> tuple[_Context, Style]:
@@ -165,10 +168,10 @@ class Converter:
             segmenter, context, before.seen, traditional and segmenter.tokenizer.simplifies
         )
 
-    def _lattice(self, proposals: _Proposals, before: _Context, k: int) -> Lattice:
+    def _lattice(self, candidates: _Candidates, before: _Context, k: int) -> Lattice:
         beam = Beam(_BEAM.margin + 4 * math.log(k), max(_BEAM.width, min(2 * k, 200)))
         return cache_model.build(
-            proposals.spans, proposals.size, before.history.scorer, before.state, beam
+            candidates.spans, candidates.size, before.history.scorer, before.state, beam
         )
 
     def _read_context(self, context: str) -> _Context:
@@ -182,7 +185,7 @@ class Converter:
         recent = [Pronunciations.of(lexicon.entries_of(names))] if names else []
         return _Context(history, state, seen, self._indexes + recent)
 
-    def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Proposals:
+    def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Candidates:
         """A position is a letter, or a word of the text between the letters."""
         limits.within(
             "the length of the pinyin", len(checks.text(text)), limits.PINYIN_CHARACTERS, 0
@@ -235,7 +238,7 @@ class Converter:
             written = self._own_text if index is self._own else index.text
             parts.append((sum(len(one.start) for one in every), written, entries))
             every.append(spans)
-        return _Proposals(
+        return _Candidates(
             Spans.joined(every), len(first) - 1, [text for _, text in kept], parts, [*rest, ""]
         )
 
@@ -282,15 +285,15 @@ def _syllables_of(word: str, code: str, known: set[int]) -> list[str]:
 
 
 def _first_blocked(
-    proposals: _Proposals, chosen: list[int], before: str, block: Blocklist
+    candidates: _Candidates, chosen: list[int], before: str, block: Blocklist
 ) -> int | None:
     """The first span of a path that makes an entry. What passes through is the user's own."""
-    words = list(map(proposals.text, chosen))
+    words = list(map(candidates.text, chosen))
     for at, span in enumerate(chosen):
         after = (
-            words[at + 1] if at + 1 < len(chosen) and chosen[at + 1] < len(proposals.kept) else ""
+            words[at + 1] if at + 1 < len(chosen) and chosen[at + 1] < len(candidates.kept) else ""
         )
-        if span >= len(proposals.kept) and block.blocks(words[at], before, after):
+        if span >= len(candidates.kept) and block.blocks(words[at], before, after):
             return span
         before += words[at]
     return None

@@ -7,7 +7,10 @@ A state s is a tag or, for a common word, that word with its tag. The states 0..
 and state T is the edge, which stands before and after each sentence. At order 1 this is the
 textbook's Π P(t_i | t_{i-1}) · P(w_i | t_i).
 
-`estimation.distributions` says how the probabilities are estimated. Here they are logarithms.
+To `lattice`, a label is an *entry*, which is a word with a tag, and a state is a *history*, which
+stands for s_{i-2} and s_{i-1}. `estimation.distributions` says how the probabilities are estimated,
+and `decoding.tag_candidates` gives P(word | tag) to unknown words. Here all are logarithms, which
+`0.0 +` widens to 64 bits.
 """
 
 from typing import NamedTuple
@@ -38,7 +41,7 @@ class Transitions(NamedTuple):
     corpus has for them."""
 
     rows: Float32s  # (contexts, T + 1); the row of a lone state has the state's number
-    after_tag: Int32s  # (S, T) the row for a state and then a plain tag
+    row_for_tag: Int32s  # (S, T) the row for a state and then a plain tag
 
 
 class Emissions(NamedTuple):
@@ -50,7 +53,7 @@ class Emissions(NamedTuple):
     score: Float32s
     row: Int32s  # of the transitions that follow the bigram
     backoff: Float32s  # (S, T) the weight of the estimate after the state's tag
-    by_shape: Float32s  # (T + 1, T, shapes) the estimate after a tag, where there is no bigram
+    by_shape: Float32s  # (T + 1, T, shapes) after a tag with no such bigram: weight × shape
     tag_prior: Float32s  # (T,) log P(tag), for Bayes' rule
 
 
@@ -66,14 +69,16 @@ def step(hmm: Hmm, history: int, label: int) -> tuple[float, int]:
     """log transition + log emission, and the history after the word. The emission's own factor
     P(word | tag) is the same in every history, so a span has it as its prior."""
     row, last, last_tag = _unpacked(history)
-    entry, shape = entry_of(label), label & SHAPES - 1
+    entry, shape = entry_of(label), label % SHAPES
     tag, state, edge = hmm.entries.tag[entry], hmm.entries.state[entry], _edge(hmm)
     transition = 0.0 + hmm.transitions.rows[row, tag]
     if tag == edge:
         return transition, opening(edge)
     emission, bigram = _emission(hmm.emissions, last, last_tag, entry, tag, shape)
+    # Training worked out which row the last state and this one use. If this is a plain tag, it is
+    # in a table. If it is a word, it is kept with their bigram, and with no bigram it is its own.
     if state < edge:
-        row = hmm.transitions.after_tag[last, tag]
+        row = hmm.transitions.row_for_tag[last, tag]
     else:
         row = state if bigram == _UNSEEN else hmm.emissions.row[bigram]
     prefetch_row(hmm.transitions.rows, row)
@@ -148,4 +153,5 @@ def _prefetch_bigrams(hmm: Hmm, labels: Int32s, span: int) -> None:
         prefetch(hmm.emissions.row, slot)
 
 
+# `invariant` says that every tagger's arrays have the same types.
 build = lattice.Builder(invariant, step=step, look_ahead=_prefetch_bigrams)

@@ -78,7 +78,7 @@ def _from_format_2(stored: Stored) -> Stored:
     )
     entry = np.repeat(np.arange(len(first) - 1), np.diff(first))
     bigrams = bigram_table(tags, len(first) - 1, entry, *columns)
-    backoff = np.zeros(transitions.after_tag.shape, np.float32)
+    backoff = np.zeros(transitions.row_for_tag.shape, np.float32)
     hmm = Hmm(entries, transitions, Emissions(*bigrams, backoff, by_shape, prior))
     meta = stored.meta | {"tuning": Tuning.of(stored.meta["tuning"])._asdict()}
     return Stored("tagger", meta, arrays | dict(named_arrays(hmm, "hmm.")), 3)

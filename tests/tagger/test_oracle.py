@@ -9,9 +9,12 @@ import numpy as np
 import pytest
 
 from markovtext import Tagger
+from markovtext.tagger.atoms import folded
 from markovtext.tagger.estimation import distributions
 from markovtext.tagger.estimation.counts import count
 from markovtext.tagger.tuning import Tuning
+from markovtext.tagger.unknown.oov import forms_of, guesses
+from markovtext.text.characters import normalise
 
 # No guesses at new tags and no pruning, so that the counts alone decide.
 BARE = Tuning(
@@ -90,7 +93,8 @@ class Oracle:
             by_state,
         )
 
-    def emission(self, word, tag, before):
+    def emission(self, word, tag, before, guess):
+        """An unknown word's is known but for a factor that no tagging changes."""
         by_state = [
             seen for ((kind, _), own), seen in self.emitted.items() if kind == "s" and own == tag
         ]
@@ -100,10 +104,13 @@ class Oracle:
         }
         usual = sum(p for w, p in weights.items() if len(w) == len(word)) / sum(weights.values())
         there = +self.emitted[("t", before[:1]), tag]
-        shaped = (sum(len(w) == len(word) for w in there) / usual + BARE.shape_trust) / (
+        shaped = (sum(len(w) == len(word) for w in there) / (usual or 1) + BARE.shape_trust) / (
             len(there) + BARE.shape_trust
         )
-        chance = weights[word] / sum(weights.values()) * shaped
+        if word in self.uses:
+            chance = weights[word] / sum(weights.values()) * shaped
+        else:  # This is Bayes' rule, with P(tag) counted in contexts.
+            chance = guess[tag] / sum(len(+seen) for seen in by_state) * shaped
         for seen, kappa in [
             (there, BARE.word_after_tag),
             (+self.emitted[("s", before), tag], BARE.word_after_state),
@@ -115,14 +122,15 @@ class Oracle:
                 )
         return chance
 
-    def joint(self, sentence):
+    def joint(self, sentence, guess=None):
         states = [EDGE, EDGE, *map(self.state, sentence), EDGE]
         moves = math.prod(
             self.transitions(a, b)[c[0]]
             for a, b, c in zip(states, states[1:], states[2:], strict=False)
         )
         return moves * math.prod(
-            self.emission(*pair, before) for pair, before in zip(sentence, states[1:], strict=False)
+            self.emission(*pair, before, guess)
+            for pair, before in zip(sentence, states[1:], strict=False)
         )
 
 
@@ -142,6 +150,24 @@ def test_every_tagging_has_the_probability_of_the_equations(seed):
             {tags: p / sum(joint.values()) for tags, p in joint.items()}, rel=1e-3
         )
         assert tuple(tagger.tag_words([words])[0]) == max(joint, key=joint.get)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_unknown_word_is_emitted_by_bayes_rule(seed):
+    sentences = corpus(seed)
+    tagger, oracle = (
+        Tagger.train(sentences, tuning=BARE._replace(guess_floor=0.0)),
+        Oracle(sentences),
+    )
+    model, text = tagger._parameters, folded(normalise("子丑"))
+    forms = forms_of(text, np.array([0]), np.array([2]), model.lexicon)
+    guess, first = dict(zip(TAGS, guesses(model.oov, forms)[0], strict=True)), sentences[0][0][0]
+    ways = product({tag for one in sentences for word, tag in one if word == first}, TAGS)
+    joint = {(a, b): oracle.joint([(first, a), ("子丑", b)], guess) for a, b in ways}
+    found = tagger.tag(f"{first} 子丑", pretokenized=True, n_best=100)
+    assert {tuple(tokens.tags): p for tokens, p in found} == pytest.approx(
+        {tags: p / sum(joint.values()) for tags, p in joint.items()}, rel=1e-3
+    )
 
 
 def test_each_distribution_sums_to_one():

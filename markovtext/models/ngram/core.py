@@ -111,7 +111,9 @@ class Core(Model):
 
         def others() -> store.Stored:
             return store.Stored(
-                "sounds", {}, Pronunciations.of(lacking(self.parts.vocabulary, own.word))._asdict()
+                "pronunciations",
+                {},
+                Pronunciations.of(lacking(self.parts.vocabulary, own.word))._asdict(),
             )
 
         kept = (

@@ -34,7 +34,7 @@ from markovtext.text.hashing import Strings, look_up, strings_of
 
 _ANY_WIDTH = 1 << 20
 # Probabilities are sums, in which paths that cannot win count too. These are in nats.
-_CONFIDENCE_BEAM, _N_BEST_BEAM = 10.0, 20.0
+_CONFIDENCE_BEAM, _N_BEST_BEAM = 12.0, 20.0
 
 
 class Decoded(NamedTuple):

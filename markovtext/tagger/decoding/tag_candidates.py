@@ -87,10 +87,11 @@ def _choose(
         start, end, begun = atoms.starts[first], atoms.ends[stop - 1], count
         begin, finish = positions.of_atom[first], positions.of_atom[stop - 1] + 1
         number = _standing_in(chooser.lexicon, text, start, end, words.number[word])
-        is_listed = len(atoms.entry) and atoms.entry[first] >= 0
-        wanted = chooser.forced[atoms.entry[first]] if is_listed else FREE
+        is_users = len(atoms.entry) and atoms.entry[first] >= 0
+        wanted = chooser.forced[atoms.entry[first]] if is_users else FREE
         leeway = max(tuning.tag_margin - words.shortfall[word], 0.0)
-        # `name` is what the word scores as a given name, until a span of that tag has taken it.
+        # After a surname, `follows` is log P(a given name follows), and `name` is log P(this one)
+        # until a span with the tag of people has taken that score.
         follows, name = name_at(text, atoms, chooser.names, first, stop)
         name = name - tuning.name_cost if wanted == FREE else IMPOSSIBLE
         is_known = is_in_corpus(chooser.lexicon, number)

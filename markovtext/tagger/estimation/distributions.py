@@ -1,4 +1,4 @@
-"""The tagger's probabilities, from its counts. Each distribution here sums to 1.
+"""The tagger's probabilities, from its counts. Transitions and emissions each sum to 1.
 
 `tagger.hmm` has the model, and says what its states and entries are.
 
@@ -7,7 +7,7 @@ Estimates back off by Witten-Bell:
     P(x | context) = (c(context, x) + κ · types · prior(x)) / (c(context) + κ · types)
 
 Here `types` is the number of different x seen in the context, and the prior is the estimate from
-a vaguer context.
+a vaguer context. For emissions, each count c(context, word) first loses a fixed discount.
 """
 
 from typing import NamedTuple
@@ -77,7 +77,7 @@ class Emissions(NamedTuple):
     by_shape: Float64s  # (T + 1, T, shapes) multiplies that, for the shapes that follow each tag
     after_tag: WordsAfter
     after_state: WordsAfter
-    new_word_tags: Float64s  # (T,) P(tag), which turns a guess into an emission by Bayes' rule
+    new_word_tags: Float64s  # (T,) about P(tag), which turns a guess into an emission
 
 
 def entries_of(
@@ -93,6 +93,7 @@ def entries_of(
     state = np.where(special, tags + np.cumsum(special), tag)
     state_tag = np.concatenate([np.arange(tags + 1), tag[special]])
 
+    # The corpus's triples of tagged words become steps from two states to a tag and an entry.
     entry_of_pair = (word * tags + tag).searchsorted(
         counts.pairs[:, 0].astype(np.int64) * tags + counts.pairs[:, 1]
     )
@@ -146,6 +147,7 @@ def transitions(steps: Steps, order: int, tuning: Tuning) -> Transitions:
 
     if order == 2:
         older_tag, newer_tag = state_tag[steps.older], state_tag[steps.newer]
+        # At each level, a and b are the older and the newer half of its contexts.
         a, b, counts = counted(older_tag, newer_tag)
         two_tags = level(a, b, _witten_bell(counts, by_tag[b], tuning.after_tags), slice(None))
 
@@ -201,6 +203,8 @@ def emissions(entries: Entries, steps: Steps, order: int, tuning: Tuning) -> Emi
 
     after_tag = after(state_tag[before], before >= 0, tuning.word_after_tag)
     after_state = after(before, before > tags, tuning.word_after_state)
+    # A shape's factor is its share among the words of a tag that follow some tag, over its usual
+    # share among the words of that tag. With few words to go by, it stays near 1.
     cell = entries.tag * SHAPES + entries.shape
     usual = np.bincount(cell, word_given_tag, tags * SHAPES).reshape(tags, SHAPES).clip(min=1e-12)
     there = table(after_tag.before, cell[after_tag.entry], tags + 1, tags * SHAPES).reshape(

@@ -20,13 +20,13 @@ def pack(
     """`state_tag` is the tag of each state, and `shapes` the shape of each word."""
     states, tags = len(state_tag), len(emissions.new_word_tags)
     row_of = _row_finder(transitions, state_tag)
-    after_tag = row_of(np.arange(states)[:, None], np.arange(tags)).astype(np.int32)
+    row_for_tag = row_of(np.arange(states)[:, None], np.arange(tags)).astype(np.int32)
     first = offsets(np.bincount(entries.word))
     likeliest = np.maximum.reduceat(entries.tag_given_word, first[:-1])[entries.word]
     score, doubt = log32(emissions.word_given_tag), log32(likeliest / entries.tag_given_word)
     return hmm.Hmm(
         entry_table(tags, first, shapes, entries.tag, entries.state, score, doubt),
-        hmm.Transitions(np.log(transitions.rows), after_tag),
+        hmm.Transitions(np.log(transitions.rows), row_for_tag),
         _emissions(entries, state_tag, emissions, row_of),
     )
 

@@ -66,7 +66,8 @@ def guess(
     for i in range(size):
         keys[i] = oov.rows[slot_of(oov.keys, keys[i])]
         prefetch_row(oov.weights, keys[i])
-    softmax(oov.weights, keys[:size], chances[:0], len(oov.symbols), chances)
+    no_values = chances[:0]  # So each feature counts 1.
+    softmax(oov.weights, keys[:size], no_values, len(oov.symbols), chances)
 
 
 def forms_of(text: Characters, starts: Ints, ends: Ints, lexicon: Lexicon) -> Forms:
@@ -99,6 +100,7 @@ def train_oov(
     rows = np.cumsum(kept, dtype=np.int32) * kept
     described = Examples(forms.bounds, rows[feature].astype(np.int64))
     weights = fit(described, np.flatnonzero(examples), targets, tuning.passes, tuning.rate)
+    # Symbols vote by the root of their counts, and squaring the votes favours the usual tag.
     symbols = forms.shapes == SYMBOL
     by_symbols = (targets[symbols] * np.sqrt(counts[symbols, None])).sum(axis=0)
     by_symbols = (by_symbols if symbols.any() else targets[examples].sum(axis=0)) ** 2
