@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from random import Random, SystemRandom
 from typing import NamedTuple
 
 import numpy as np
@@ -110,7 +111,7 @@ class Generator:
                 )
             return text
 
-        def unblocked(ids: list[int], random: np.random.Generator) -> list[int]:
+        def unblocked(ids: list[int], random: Random) -> list[int]:
             """Draw again from the first word that makes an entry, without that word."""
             refused: dict[tuple[int, ...], list[int]] = {}
             for _ in range(_REPAIRS):
@@ -129,7 +130,7 @@ class Generator:
             raise InputError("all that the model generates from here is blocked")
 
         def batch(first: int) -> list[list[int]]:
-            random = np.random.default_rng(None if seed is None else [first, seed])
+            random = SystemRandom() if seed is None else Random(int(seed) << 32 | first)
             drawn = draw(state, rules, min(_BATCH, n - first), random)
             return [unblocked(ids, random) for ids in drawn] if block else drawn
 

@@ -7,6 +7,7 @@ has that word too. So each word keeps just its own weight, and no draw scans the
 
 from collections.abc import Sequence
 from itertools import pairwise
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class Rules(NamedTuple):
 
 
 class _Random(NamedTuple):
-    numbers: Float64s
+    numbers: Int64s  # of 64 random bits each
     used: Int64s  # (1,)
 
 
@@ -63,7 +64,7 @@ def draw(
     state: int,
     rules: Rules,
     n: int,
-    generator: np.random.Generator,
+    generator: Random,
     refused: Sequence[int] = (),
 ) -> list[list[int]]:
     """The words of n sentences. None begins with a word that is `refused`."""
@@ -71,22 +72,25 @@ def draw(
     if refused:
         first_roles = first_roles.copy()
         first_roles[list(refused)] = 0
-    top, numbers = _Top(np.empty(top_k, np.int64), np.empty(top_k)), np.empty(0)
+    top, bits = _Top(np.empty(top_k, np.int64), np.empty(top_k)), b""
     sentences: list[list[int]] = []
     while left := n - len(sentences):
         # A sentence that runs out of numbers is drawn again from the same ones, and some more.
-        numbers = np.append(numbers, generator.random(max(_NUMBERS * left, len(numbers))))
-        random = _Random(numbers, np.zeros(1, np.int64))
-        words, bounds = np.empty(len(numbers) + 1, np.int32), np.zeros(left + 1, np.int64)
+        bits += generator.randbytes(max(8 * _NUMBERS * left, len(bits)))
+        random = _Random(np.frombuffer(bits, np.int64), np.zeros(1, np.int64))
+        words, bounds = np.empty(len(bits) // 8 + 1, np.int32), np.zeros(left + 1, np.int64)
         made, used = _sentences(
             bounds, words, table, weights, first_roles, state, rules, random, top
         )
-        ids, numbers = words[: bounds[made]].tolist(), numbers[used:]
+        ids, bits = words[: bounds[made]].tolist(), bits[8 * used :]
         sentences += [ids[begin:end] for begin, end in pairwise(bounds[: made + 1].tolist())]
     return sentences
 
 
-@kernel(cost=lambda bounds, words, table, weights, *_: 4000 * len(bounds) + len(weights.roles) / 2)
+@kernel(
+    cost=lambda bounds, words, table, weights, *_: 4000 * len(bounds) + len(weights.roles) / 2,
+    variant=lambda _, __, table, *___: table.probability.itemsize,
+)
 def _sentences(
     bounds: Int64s,
     words: Int32s,
@@ -138,7 +142,8 @@ def _sentences(
 def _uniform(random: _Random) -> float:
     """The next number in [0, 1). The caller looks to see whether they have run out."""
     random.used[0] += 1
-    return float(random.numbers[min(random.used[0], len(random.numbers)) - 1])
+    bits = random.numbers[min(random.used[0], len(random.numbers)) - 1]
+    return float((bits & 2**53 - 1) / 2**53)
 
 
 def _loops(words: Ints, begin: int, end: int) -> bool:
