@@ -105,7 +105,7 @@ def _read(texts: Iterable[Text], tokenizer: Tokenizer, progress: Progress) -> _T
 
     parts = [_Text(np.zeros(1, np.int32), np.zeros(1, np.int8))]
     chunks = ("\n".join(filter(is_new, chunk.split("\n"))) for chunk in chunked(tokenizer, texts))
-    for part in threaded(arrays, chunks):
+    for part in threaded(arrays, chunks, spare=0):
         parts.append(part)
         progress(f"reading: {lengths(one.codes for one in parts).sum():,} characters", None)
     return _Text(*map(np.concatenate, zip(*parts, strict=True)))

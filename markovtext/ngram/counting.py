@@ -27,7 +27,7 @@ def count_corpus(
     if cluster:
         parts = _on_cluster(cluster, tokenizer, order, chunks)
     else:
-        parts = threaded(partial(count_text, tokenizer, order), chunks)
+        parts = threaded(partial(count_text, tokenizer, order), chunks, spare=0)
 
     def reported() -> Iterator[Counts]:
         tokens = 0
@@ -65,7 +65,7 @@ def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
         starts = cut.normalised.original(cut.spans.starts[cut.opens[:-1]]).tolist()
         return [chunk[start:end] for start, end in pairwise([*starts, len(chunk)])]
 
-    return list(chain.from_iterable(threaded(split, chunked(tokenizer, texts))))
+    return list(chain.from_iterable(threaded(split, chunked(tokenizer, texts), spare=0)))
 
 
 def _count_chunks(tokenizer: Tokenizer, order: int, chunks: list[str]) -> Counts | None:

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 
-# A spare thread keeps the cores busy while another waits for the GIL. Beyond a few threads, the
-# parts of a job that hold it leave nothing to gain.
-THREADS = min((os.process_cpu_count() or 1) + 1, 4)
+# Beyond a few threads, the parts of a job that hold the GIL leave nothing to gain.
+_MOST_THREADS = 4
 
 
-def threaded[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`. A lone item is done in the calling thread."""
+def threaded[T, R](function: Callable[[T], R], items: Iterable[T], spare: int = 1) -> Iterator[R]:
+    """Like `map`. A lone item is done in the calling thread. A `spare` thread keeps the cores busy
+    while another waits for the GIL, and costs the memory of one more item."""
     items = iter(items)
     head = list(islice(items, 2))
     if len(head) < 2:
@@ -24,8 +24,9 @@ def threaded[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        yield from mapped(pool, function, chain(head, items), ahead=THREADS + 1)
+    threads = min((os.process_cpu_count() or 1) + spare, _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        yield from mapped(pool, function, chain(head, items), ahead=threads + 1)
 
 
 def mapped[T, R](
