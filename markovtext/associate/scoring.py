@@ -11,7 +11,7 @@ from markovtext.associate.segmentation import Segmenter
 from markovtext.ngram import table
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import END, START, UNKNOWN, with_markers
-from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Int64s, lengths, log, offsets
+from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Int64s, lengths, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.runtime.parallel import batches, threaded
 from markovtext.text.boundaries import ANYWHERE, AT_SPACES, passages
@@ -79,13 +79,13 @@ def score_batch(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
     """(texts, 4) log10 probability, tokens, unknown words, and 1 for a text that is blank or all
     addresses. Only `space` gives that a probability: for KenLM, an empty line is a sentence."""
     totals, tokenizer = _totals(segmenter, texts), segmenter.tokenizer
-    # Such a text has no known word.
-    may_be_wordless = totals[:, 1] - 2 * totals[:, 2] * tokenizer.folds <= 1
-    for at in may_be_wordless.nonzero()[0].tolist():
-        if not tokenizer.anonymous(texts[at]).text.strip():
-            totals[at, 3] = 1
-            if tokenizer.folds or not totals[at, 1]:
-                totals[at, 0] = -math.inf
+    for at in totals[:, 3].nonzero()[0].tolist():
+        totals[at, 3] = not tokenizer.anonymous(texts[at]).text.strip()
+        if not totals[at, 1] and segmenter.model.has_markers:  # It counts as an empty sentence.
+            empty = table.walk(segmenter.model.table, np.array([START, END], np.int32))[0]
+            totals[at, :2] = _log10(empty[1]), 1
+        if totals[at, 3] and (tokenizer.folds or not totals[at, 1]):
+            totals[at, 0] = -math.inf
     return totals
 
 
@@ -99,10 +99,7 @@ def _totals(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
         ids, opens = _words_of_passages(segmenter, texts[0])
         sizes = np.array([len(ids)])
     stream, totals = _stream(model, ids, opens), np.zeros((len(texts), 4))
-    _add_up(stream, table.walk(model.table, stream)[0], sizes, totals)
-    if model.has_markers and not sizes.all():
-        empty = table.walk(model.table, np.array([START, END], np.int32))[0]
-        totals[sizes == 0, :2] = log(empty[1:]).item() / math.log(10), 1
+    _add_up(stream, table.walk(model.table, stream)[0], sizes, segmenter.tokenizer.folds, totals)
     return totals
 
 
@@ -135,8 +132,11 @@ def _stream(model: BackoffModel, ids: Int32s, opens: Bools) -> Int32s:
 
 
 @kernel(cost=1.0)
-def _add_up(stream: Int32s, chances: Float64s, sizes: Int64s, totals: Float64s) -> None:
-    """The first three columns of `score_batch`, for texts of so many words."""
+def _add_up(
+    stream: Int32s, chances: Float64s, sizes: Int64s, folds: bool, totals: Float64s
+) -> None:
+    """The rows of `score_batch`, for texts of so many words. The last column marks those that may
+    be wordless: where the tokenizer `folds`, an address is an unknown word."""
     at = 0
     for text in range(len(sizes)):
         words, product, log10, tokens, unknown = sizes[text], 1.0, 0.0, 0, 0
@@ -148,6 +148,7 @@ def _add_up(stream: Int32s, chances: Float64s, sizes: Int64s, totals: Float64s) 
             tokens, unknown = tokens + (word != START), unknown + (word == UNKNOWN)
             words -= (word != START) & (word != END)
         totals[text, 0], totals[text, 1], totals[text, 2] = log10 + _log10(product), tokens, unknown
+        totals[text, 3] = sizes[text] == (unknown if folds else 0)
 
 
 def _log10(probability: float) -> float:
