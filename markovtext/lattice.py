@@ -126,22 +126,22 @@ class Path(NamedTuple):
     @property
     def spans(self) -> Int32s:
         """Their places among the proposer's."""
-        return self.lattice.span[self.arcs]
+        return self.lattice.span.take(self.arcs)
 
     @property
     def labels(self) -> Int32s:
         """The label that each has on this path."""
-        return self.lattice.label[self.arcs]
+        return self.lattice.label.take(self.arcs)
 
     @property
     def starts(self) -> Ints:
         """Where each starts in the user's text."""
-        return self.lattice.offsets.start(self.lattice.spans.start[self.spans])
+        return self.lattice.offsets.start(self.lattice.spans.start.take(self.spans))
 
     @property
     def ends(self) -> Ints:
         """Where each ends in the user's text."""
-        return self.lattice.offsets.end(self.lattice.spans.end[self.spans])
+        return self.lattice.offsets.end(self.lattice.spans.end.take(self.spans))
 
     def without(self, label: int) -> Path:
         """Without the spans of one label, such as those that stand between sentences."""

@@ -7,6 +7,7 @@ what begins there: nothing (0), a WORD or a SENTENCE. White space ends a word in
 import re
 import string
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -58,6 +59,7 @@ _EMAIL = re.compile(r"(?<![\w.+\-])[\w.+\-]++@[\w\-]++(?:\.[\w\-]++)+", re.ASCII
 _AT_DOMAIN = re.compile(r"@(?:[\w\-]++(?:\.[\w\-]++)+|[一-鿿]{1,12}+\.(?:com|cn|中国))", re.ASCII)
 _DOMAIN_PATH = re.compile(rf"{_DOMAIN_END.pattern}/{_PATH}", re.ASCII)
 _IN_NAME = frozenset(string.ascii_letters + string.digits + "_.+-")
+_IN_DOMAIN = _IN_NAME - {"+"}
 _THREE_DIGITS = re.compile("[0-9][0-9]{2}[-0-9 .)—–]{3}")
 _LONG_NUMBER = re.compile(
     r"[0-9](?<![0-9]{2})(?:(?:[0-9]*+[-.][0-9])?[0-9]{6,}+(?:[Xx](?![A-Za-z]))?"
@@ -172,14 +174,23 @@ def keep_whole(text: NormalisedText, cuts: Ints, level: int) -> None:
     if text.present & (MARK | JOINER | EMOJI | LETTER | DIGIT * (level == ATOMS)):
         _glue(text.codes, text.kinds, level, cuts)
     if level == ATOMS and text.present & (LETTER | DIGIT):
-        for pattern, present in (
-            (_DOMAIN, _DOMAIN_END.search(text.text)),
-            (URL, _may_have_url(text.text)),
-            (_EMAIL, "@" in text.text),
-        ):
-            for match in pattern.finditer(text.text) if present else ():
-                cuts[match.start()] = WORD
-                cuts[match.start() + 1 : match.end()] = 0
+        line = text.text
+        urls = URL.finditer(line) if _may_have_url(line) else ()
+        for match in chain(_domains(line), urls, _EMAIL.finditer(line) if "@" in line else ()):
+            cuts[match.start()] = WORD
+            cuts[match.start() + 1 : match.end()] = 0
+
+
+def _domains(line: str) -> Iterator[re.Match[str]]:
+    """The matches of `_DOMAIN`, found from their fixed part, which is several times quicker."""
+    at = 0
+    while ending := _DOMAIN_END.search(line, at):
+        start = ending.start()
+        while start > at and line[start - 1] in _IN_DOMAIN:
+            start -= 1
+        if match := _DOMAIN.match(line, start):
+            yield match
+        at = match.end() if match else ending.end()
 
 
 def words_between(text: NormalisedText, cuts: Ints) -> tuple[Strings, Bools]:

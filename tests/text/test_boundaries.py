@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from markovtext import NgramModel
+from markovtext.text import boundaries
 from markovtext.text.boundaries import ANYWHERE, AT_LINES, AT_SENTENCES, AT_SPACES, passages
 from markovtext.text.tokenizer import Tokenizer
 
@@ -68,3 +69,11 @@ def test_a_holdout_changes_neither_sentences_nor_what_is_forgotten():
     )
     assert list(held.counts()) == list(whole.counts())
     assert not {"SECRET", "abc", "zhang"} & set(held.parts.vocabulary.words)
+
+
+@given(
+    st.lists(st.sampled_from(["a", ".com", ".cn", "@", "/", "-", "+", " ", "好", "."])).map("".join)
+)
+def test_domains_are_found_from_their_endings_as_a_plain_search_finds_them(line):
+    found = [match.span() for match in boundaries._domains(line)]
+    assert found == [match.span() for match in boundaries._DOMAIN.finditer(line)]
