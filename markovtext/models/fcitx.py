@@ -32,7 +32,7 @@ def converted(cache: Path, progress: Progress) -> BackoffModel:
     progress("converting the general model", None)
     loading = Loading("utf-8")
     model = arpa.read(lines_of(trigrams, loading, "arpa"), trigrams.name, "own")
-    word, first, suffix, backoff, probability, _ = model.table
+    word, first, suffix, backoff, probability, *_ = model.table
     model.table = table.with_peaks(
         word, first, suffix, backoff.astype("f4"), probability.astype("f4")
     )

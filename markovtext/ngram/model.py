@@ -19,6 +19,7 @@ from markovtext.text import characters
 from markovtext.text.hashing import Trie
 
 _FORMAT = 2  # Later formats differ only for taggers, so earlier releases can open these files.
+_TABLE = Table._fields[:-1]  # These are in the file.
 _MANY_LISTED, _LISTED_SHARE = 10_000, 0.1
 _DISCOUNT = 0.5  # off each count in `associations`
 
@@ -73,7 +74,8 @@ class BackoffModel:
             arrays["grades"],
             _widens(settings, meta["script"]),
         )
-        parts = Table(*(arrays[name] for name in Table._fields))
+        commonest = table.commonest(arrays["first"], arrays["probability"])
+        parts = frozen(Table._make([*(arrays[name] for name in _TABLE), commonest]))
         pronunciations = {
             name[7:]: one for name, one in arrays.items() if name.startswith("pinyin.")
         }
@@ -83,7 +85,7 @@ class BackoffModel:
     def stored(self) -> Stored:
         """The contents of the model's file."""
         meta = {"settings": asdict(self.settings), "levels": self.levels, "script": self.script}
-        arrays: dict[str, Any] = self.table._asdict() | {
+        arrays: dict[str, Any] = dict(zip(_TABLE, self.table, strict=False)) | {
             "count": self.frequency,
             "words": np.frombuffer(self.vocabulary.lines.encode(), np.uint8),
             "trie_keys": self.vocabulary.trie.keys,
@@ -162,7 +164,7 @@ class BackoffModel:
         silent = np.diff(self.table.first[: words + 1]) == 0
         if self.settings.order == 1 or silent.sum() < max(words / 3, _MANY_LISTED):
             return self.table
-        word, first, suffix, backoff, probability, _ = self.table
+        word, first, suffix, backoff, probability, *_ = self.table
         backoff, probability = backoff.copy(), probability.copy()
         alone = probability[:words]
         whole = alone.sum()

@@ -6,6 +6,7 @@
 A state is the node of the longest context that the table has for the words so far.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from markovtext.runtime.arrays import (
 from markovtext.runtime.kernels import AHEAD, kernel, prefetch
 
 BLOCK = 32
+_COMMONEST = 256  # words
 
 
 class Table(NamedTuple):
@@ -37,6 +39,7 @@ class Table(NamedTuple):
     backoff: Floats  # (contexts,)
     probability: Floats  # (nodes,)
     peak: Floats  # the highest probability in each BLOCK of nodes, which lets a search skip it
+    commonest: Int32s  # the likeliest words with no context, best first; not kept in the file
 
 
 class Wanted(NamedTuple):
@@ -54,7 +57,17 @@ def with_peaks(
 ) -> Table:
     """Complete a table."""
     peak = np.maximum.reduceat(probability, np.arange(0, len(probability), BLOCK))
-    return frozen(Table(word, first, suffix, backoff, probability, peak))
+    return frozen(
+        Table(word, first, suffix, backoff, probability, peak, commonest(first, probability))
+    )
+
+
+def commonest(first: Int32s, probability: Floats) -> Int32s:
+    """The words that are likelier than all the others, best first."""
+    alone = probability[1 : first[1]]
+    nth = max(len(alone) - _COMMONEST, 0)
+    words = np.flatnonzero(alone > np.partition(alone, nth)[nth]).astype(np.int32)
+    return words[np.argsort(-alone[words], kind="stable")]
 
 
 def parents(first: Int32s, nodes: Ints) -> Int32s:
@@ -183,13 +196,22 @@ def rank(words: Int64s, best: Float64s, table: Table, state: int, wanted: Wanted
     while context >= wanted.shortest:
         node = child_from(table.word, table.first, context, wanted.low)
         end = child_from(table.word, table.first, context, wanted.high)
+        tried = math.inf  # Words that are this likely have been tried already.
+        if context == 0 and end - node > _COMMONEST:
+            for common in table.commonest:  # The search mostly ends among these.
+                tried = table.probability[1 + common]
+                if weight * tried <= floor:
+                    return found
+                if _may_rank(table, state, context, wanted, common):
+                    found = insert_ranked(words, best, found, common, weight * tried)
+                    floor = best[found - 1] if found == len(words) else 0.0
         for block in range(node // BLOCK, (end + BLOCK - 1) // BLOCK):
             if weight * table.peak[block] <= floor:
                 continue
             for at in range(max(node, block * BLOCK), min(end, (block + 1) * BLOCK)):
                 probability, word = weight * table.probability[at], table.word[at]
-                fits = probability > floor and wanted.classes[word] >= wanted.lowest_class
-                if fits and not is_overruled(table, state, context, word):
+                is_good = probability > floor and table.probability[at] < tried
+                if is_good and _may_rank(table, state, context, wanted, word):
                     found = insert_ranked(words, best, found, word, probability)
                     floor = best[found - 1] if found == len(words) else 0.0
         if context == 0:
@@ -197,6 +219,11 @@ def rank(words: Int64s, best: Float64s, table: Table, state: int, wanted: Wanted
         weight *= table.backoff[context]
         context = table.suffix[context]
     return found
+
+
+def _may_rank(table: Table, state: int, context: int, wanted: Wanted, word: int) -> bool:
+    fits = wanted.low <= word < wanted.high and wanted.classes[word] >= wanted.lowest_class
+    return bool(fits and not is_overruled(table, state, context, word))
 
 
 @kernel(cost=6.0, variant=lambda _, table, *__: table.probability.itemsize)
