@@ -145,7 +145,7 @@ class Path(NamedTuple):
 
     def without(self, label: int) -> Path:
         """Without the spans of one label, such as those that stand between sentences."""
-        return self._replace(arcs=self.arcs[self.labels != label])
+        return Path(self.lattice, self.arcs[self.labels != label], self.score)
 
 
 def step(scorer: Any, state: int, label: int) -> tuple[float, int]:

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.errors import NoPathError
-from markovtext.runtime.arrays import Float64s, Floats, Int32s, Int64s, Ints, offsets
+from markovtext.runtime.arrays import Float64s, Floats, Int32s, Int64s, Ints, aligned_empty, offsets
 from markovtext.runtime.kernels import AHEAD, invariant, kernel, prefetch_row
 
 IMPOSSIBLE = -math.inf
+_LONG = 100  # steps
 
 
 class Graph(NamedTuple):
@@ -146,7 +147,8 @@ def _deltas(trellis: Trellis, symbols: Ints) -> Floats:
 
 def _decode(trellis: Trellis, symbols: Ints, bounds: Ints, delta: Floats) -> tuple[Ints, Floats]:
     states, scores = np.empty(len(symbols), np.int64), np.zeros(len(bounds) - 1)
-    best = np.empty(len(trellis.start))
+    # Where this row happens to cross a page of memory, a long sequence takes 40% longer.
+    best = (aligned_empty if len(symbols) > _LONG else np.empty)(trellis.start.shape, np.float64)
     failed = _viterbi(trellis, symbols, bounds, delta, states, scores, best)
     if failed >= 0:
         step = int(np.argmax(delta.max(axis=1) == IMPOSSIBLE))
@@ -216,7 +218,7 @@ def _viterbi(
     return -1
 
 
-@kernel(cost=lambda graph, _: 0.3 * len(graph.source))
+@kernel(cost=lambda graph, _: 0.3 * len(graph.source), variant=invariant)
 def _maximize(graph: Graph, best: Floats) -> None:
     """best[n]: the score of the best path from node 0 to node n."""
     first, source, weight = graph
@@ -228,7 +230,7 @@ def _maximize(graph: Graph, best: Floats) -> None:
         best[node] = top
 
 
-@kernel(cost=0.3)
+@kernel(cost=0.3, variant=invariant)
 def _backtrack(best: Floats, graph: Graph, steps: Ints) -> int:
     """Fill `steps` from its end with the arcs of the best path, and return where they begin."""
     node, position = len(best) - 1, len(steps)
@@ -247,7 +249,7 @@ def _best_arc(best: Floats, graph: Graph, node: int) -> int:
     return arc
 
 
-@kernel(cost=0.5)
+@kernel(cost=0.5, variant=invariant)
 def _shortfalls(result: Floats, graph: Graph, best: Floats, behind: Floats) -> None:
     """behind[n]: the shortfall of the best path through node n."""
     first, source, weight = graph

@@ -63,8 +63,9 @@ def given_atoms(last_characters: str, starts: Int64s, ends: Int64s, firsts: list
     bounds = [*firsts, len(starts)]
     lines = "\n".join([last_characters[begin:end] for begin, end in pairwise(bounds)])
     stops = np.fromiter(boundaries.sentence_ends(lines), np.int64)
-    line_starts = np.arange(1, len(firsts)) + firsts[1:]
-    opens[stops - line_starts.searchsorted(stops, "right")] = True
+    if len(firsts) > 1:  # Each line end has moved the stops after it by one.
+        stops -= (np.arange(1, len(firsts)) + firsts[1:]).searchsorted(stops, "right")
+    opens[stops] = True
     return Atoms(starts, ends, opens)
 
 

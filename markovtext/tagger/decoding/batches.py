@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ def tag_words(decoder: Decoder, sentences: Iterable[Sequence[str]]) -> list[list
             raise InputError('tag_words takes a list of sentences, as in [["我", "爱", "你"]]')
         found = decoder.best(decoder.listed(batch)).columns[TAG].tolist()
         tags = list(map(decoder.names.__getitem__, found))
-        return [tags[a:b] for a, b in pairwise(offsets(lengths(batch)).tolist())]
+        return [tags[a:b] for a, b in pairwise(accumulate(map(len, batch), initial=0))]
 
     return list(chain.from_iterable(threaded(work, batches(sentences, BATCH))))
 
