@@ -98,7 +98,7 @@ def releases(data: "Data") -> None:
     import rjieba
 
     others = [checkout.name for checkout in data.checkouts]
-    heading("Beside other checkouts, on NTREX: their time over ours", "work", "ours", *others)
+    heading("Beside earlier releases", "work", "ours", *others)
     if not (data.public and others):
         return row("skipped: needs --data and --checkout")
     texts = (data.public / "ntrex/news.zh-CN.txt").read_text("utf-8").splitlines()
