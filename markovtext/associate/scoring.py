@@ -79,11 +79,12 @@ def score_batch(segmenter: Segmenter, texts: Sequence[str]) -> Float64s:
     """(texts, 4) log10 probability, tokens, unknown words, and 1 for a text that is blank or all
     addresses. Only `space` gives that a probability: for KenLM, an empty line is a sentence."""
     totals, tokenizer = _totals(segmenter, texts), segmenter.tokenizer
-    for at in totals[:, 3].nonzero()[0].tolist():
+    marked = totals[:, 3].nonzero()[0].tolist()
+    if marked and segmenter.model.has_markers:  # A text with no words is an empty sentence.
+        empty = table.walk(segmenter.model.table, np.array([START, END], np.int32))[0]
+        totals[totals[:, 1] == 0, :2] = _log10(empty[1]), 1
+    for at in marked:
         totals[at, 3] = not tokenizer.anonymous(texts[at]).text.strip()
-        if not totals[at, 1] and segmenter.model.has_markers:  # It counts as an empty sentence.
-            empty = table.walk(segmenter.model.table, np.array([START, END], np.int32))[0]
-            totals[at, :2] = _log10(empty[1]), 1
         if totals[at, 3] and (tokenizer.folds or not totals[at, 1]):
             totals[at, 0] = -math.inf
     return totals

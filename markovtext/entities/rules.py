@@ -116,8 +116,12 @@ def _person_end(text: _Words, first: int) -> int:
         return stop + 1
     while tags[first] == tags[stop] == "nr" and joined[stop] and _is_one_name(text, stop):
         stop += 1
-    is_name = tags[first] == "nr" or _is_transcribed(words[first])
-    while is_name and words[stop] == "·" and joined[stop] and joined[stop + 1]:
+    while (
+        words[stop] == "·"
+        and joined[stop]
+        and joined[stop + 1]
+        and (tags[first] == "nr" or _is_transcribed(words[first]))
+    ):
         stop += 2
         while tags[stop] == "nr" and joined[stop] and _is_one_name(text, stop):
             stop += 1

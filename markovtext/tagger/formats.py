@@ -91,8 +91,10 @@ class Writer:
                 notes.append(f"Confidence={token.confidence:.3f}")
             if self._explain and token.tag in tag_names():
                 notes.append(f"TagName={tag_names()[token.tag][0]}")
-            upos = universal(token.word, token.tag) if self._universal else "_"
-            tags = (token.tag, "_") if self._own_are_universal else (upos, token.tag)
+            if self._own_are_universal:
+                tags = token.tag, "_"
+            else:
+                tags = universal(token.word, token.tag) if self._universal else "_", token.tag
             word, misc = " ".join(token.word.split()), "|".join(notes) or "_"
             lines.append("\t".join([str(number), word, "_", *tags, "_", "_", "_", "_", misc]))
         return "\n".join(lines) + "\n\n"

@@ -98,8 +98,11 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
 def _sides(model: BackoffModel, alone: Floats) -> list[_Side]:
     nodes, size = model.nodes(2), len(alone)
     left, right = table.parents(model.table.first, nodes) - 1, model.table.word[nodes]
-    estimated = alone[left] * model.table.probability[nodes]
-    joint = model.frequency[nodes] if model.method.has_counts else estimated
+    joint = (
+        model.frequency[nodes]
+        if model.method.has_counts
+        else alone[left] * model.table.probability[nodes]
+    )
     sides = []
     for own, other in (left, right), (right, left):
         order = np.argsort(own, kind="stable")
