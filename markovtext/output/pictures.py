@@ -123,10 +123,8 @@ def diagram(states: Sequence[Any], start: Any, transition: Any, emissions: Emiss
             if transition[i, j] > 0:
                 a, b = radius * spots[i], radius * spots[j]
                 if i == j:
-                    a, b, middle = (
-                        a + step * spots[i] for step in (0.336 + 0.252j, 0.336 - 0.252j, 1.1)
-                    )
-                    bend = -1.5
+                    middle, bend = a + 1.1 * spots[i], -1.5
+                    a, b = a + 0.42 * spots[i] * (0.8 + 0.6j), a + 0.42 * spots[i] * (0.8 - 0.6j)
                 else:
                     unit, bend = (b - a) / abs(b - a), 0.15
                     a, b = a + 0.42 * unit * (0.95 - 0.3j), b - 0.42 * unit * (0.95 + 0.3j)
@@ -134,10 +132,8 @@ def diagram(states: Sequence[Any], start: Any, transition: Any, emissions: Emiss
                 arrow: Any = {"arrowstyle": "-|>", "mutation_scale": 14, "color": _INK}
                 arrow |= {"connectionstyle": f"arc3,rad={bend}", "lw": 0.6 + 2 * transition[i, j]}
                 axes.add_patch(FancyArrowPatch((a.real, a.imag), (b.real, b.imag), **arrow))
-                box, place = (
-                    {"fc": "white", "ec": "none", "pad": 1},
-                    middle + 0.2 * spots[i] * (i == j),
-                )
+                box = {"fc": "white", "ec": "none", "pad": 1}
+                place = middle + 0.2 * spots[i] * (i == j)
                 label(place, f"{transition[i, j]:.3g}", color=_INK, bbox=box)
         for i, spot in enumerate(spots):
             centre = (radius * spot).real, (radius * spot).imag

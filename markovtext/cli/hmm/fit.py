@@ -97,8 +97,15 @@ def fit(
         raise InputError(f"{init} is a plain chain: it has no emissions for Baum-Welch")
     with progress_bar() as progress:
         sequences = _sequences(files, loading)
-        passes |= {"seed": seed or 0, "smoothing": smoothing, "progress": progress}
-        learning = HMM.fit(sequences, states, init=first, **passes)
+        learning = HMM.fit(
+            sequences,
+            states,
+            init=first,
+            seed=seed or 0,
+            smoothing=smoothing,
+            progress=progress,
+            **passes,
+        )
     learning.model.save(output)
     if all("/" in str(symbol)[1:-1] for symbol in learning.model.symbols):
         note("every symbol has a /: if what follows it is the state, give --labelled")

@@ -46,8 +46,10 @@ def sample(
     random = generator(seed)
 
     def line() -> str:
-        drawn: Any = (model or chain).sample(length, random)
-        run = drawn._asdict() if model else {"states": drawn}
+        if model:
+            run = model.sample(length, random)._asdict()
+        else:
+            run = {"states": chain.sample(length, random)}
         columns = {key: list(map(str, names)) for key, names in run.items()}
         shown = list(columns.values())[: 2 if labelled else 1]
         return as_json(columns) if json else " ".join(map("/".join, zip(*shown, strict=True)))

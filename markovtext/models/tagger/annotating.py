@@ -73,13 +73,19 @@ class Annotating(Core):
         if not (pretokenized or jieba_words or universal or format or explain) and n_best is None:
             decoder = self._decoder(user_dict)
             return batches.tag_text(decoder, decoder.raw, checks.text(text), confidence)
-        words: Any = {
-            "pretokenized": pretokenized,
-            "jieba_words": jieba_words,
-            "user_dict": user_dict,
-        }
-        form: Any = {"universal": universal, "format": format, "explain": explain}
-        return next(self.tag_many([text], confidence=confidence, n_best=n_best, **words, **form))
+        return next(
+            self.tag_many(
+                [text],
+                pretokenized=pretokenized,
+                jieba_words=jieba_words,
+                user_dict=user_dict,
+                universal=universal,
+                confidence=confidence,
+                n_best=n_best,
+                format=format,
+                explain=explain,
+            )
+        )
 
     # fmt: off
     @overload
