@@ -106,10 +106,7 @@ def addresses(text: NormalisedText) -> list[tuple[int, int]]:
     spans += [m.span() for m in _LONG_NUMBER.finditer(line)] if _THREE_DIGITS.search(line) else []
     for pattern in _AT_DOMAIN, _DOMAIN_PATH:
         for match in pattern.finditer(line):
-            start = match.start()
-            while start and line[start - 1] in _IN_NAME:
-                start -= 1
-            spans.append((start, match.end()))
+            spans.append((_start_of_run(line, match.start(), _IN_NAME), match.end()))
     found: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if found and start < found[-1][1]:
@@ -185,12 +182,16 @@ def _domains(line: str) -> Iterator[re.Match[str]]:
     """The matches of `_DOMAIN`, found from their fixed part, which is several times quicker."""
     at = 0
     while ending := _DOMAIN_END.search(line, at):
-        start = ending.start()
-        while start > at and line[start - 1] in _IN_DOMAIN:
-            start -= 1
-        if match := _DOMAIN.match(line, start):
+        if match := _DOMAIN.match(line, _start_of_run(line, ending.start(), _IN_DOMAIN, at)):
             yield match
         at = match.end() if match else ending.end()
+
+
+def _start_of_run(line: str, end: int, characters: frozenset[str], earliest: int = 0) -> int:
+    """Where the run of these characters that ends at `end` begins."""
+    while end > earliest and line[end - 1] in characters:
+        end -= 1
+    return end
 
 
 def words_between(text: NormalisedText, cuts: Ints) -> tuple[Strings, Bools]:

@@ -19,6 +19,7 @@ from markovtext.runtime.arrays import (
     Int64s,
     Ints,
     as_probabilities,
+    log32,
     offsets,
     ranges,
 )
@@ -89,7 +90,7 @@ def learn(model: BackoffModel, words: list[str], tag_counts: Floats, written_in:
             for fold, own in enumerate(weights):
                 held_out = predict(own, examples, size)[folds == fold]
                 distributional[taught[folds == fold]] = _best_tags(held_out)
-    frequency = np.log(alone.clip(min=1e-30)).astype(np.float32)
+    frequency = log32(alone.clip(min=1e-30))
     if model.method.has_counts:  # what a tokenizer cut once or twice is as likely its mistake
         frequency -= 6 / model.frequency[1 : model.levels[2]].clip(min=1)
     return Knowledge(spelt[FIRST_WORD:], frequency[FIRST_WORD:], distributional[FIRST_WORD:])

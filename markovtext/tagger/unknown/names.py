@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float32s, Float64s, Int64s, count_pairs
+from markovtext.runtime.arrays import Float32s, Float64s, Int64s, count_pairs, log32
 from markovtext.tagger.estimation.counts import Counts
 from markovtext.text.characters import code_points
 from markovtext.viterbi import IMPOSSIBLE
@@ -89,7 +89,7 @@ def train_names(counts: Counts, listed: list[str], transcribed: list[str]) -> Na
     surname = np.where(followed > 1, np.log((followed / uses).clip(1e-9, 1)), IMPOSSIBLE)
     people = [counts.words[i] for i in word[is_person[:-1]].tolist()]
     foreign = _transcription([part for one in people + transcribed for part in one.split("·")])
-    spelt, transcription = np.log([given, foreign]).astype(np.float32)
+    spelt, transcription = log32(np.array([given, foreign]))
     return Names(surname.astype(np.float32), spelt, transcription, np.array([tag]))
 
 
