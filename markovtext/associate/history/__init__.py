@@ -1,0 +1,1 @@
+"""What a user has written: its file, and the two indexes that answer from it."""

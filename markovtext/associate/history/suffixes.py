@@ -1,0 +1,112 @@
+"""A suffix array over lines of text, which counts any string of up to DEPTH characters.
+
+The places where a string occurs are a range of the sorted suffixes, and its count is the weight of
+that range. So contexts of every length are counted with no training, as in infini-gram.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from markovtext.runtime.arrays import Float64s, Int8s, Int32s, frozen
+from markovtext.runtime.parallel import threaded
+from markovtext.text.boundaries import AT_LINES, passages
+from markovtext.text.characters import EMOJI, WORDLIKE
+from markovtext.text.tokenizer import Tokenizer
+
+DEPTH = 16  # Suffixes are sorted by so many characters.
+LINE = ord("\n")  # It stands before and after every line.
+STARTS_WORD, ENDS_WORD, ENDS_SENTENCE, IS_PUNCTUATION = 1, 2, 4, 8  # the bits of a mark
+_PART = 1 << 19  # characters that are cut, or suffixes that are sorted, at a time
+
+
+class Suffixes(NamedTuple):
+    """Some weighted lines, laid end to end."""
+
+    keys: Int32s  # (characters,) as `keys_of` gives them
+    shown: Int32s  # (characters,) as they were written
+    marks: Int8s  # (characters,)
+    order: Int32s  # where each suffix starts, in sorted order
+    cumulative: Float64s  # (suffixes + 1,) the weight of those before each
+
+    @classmethod
+    def of(
+        cls, keys: Int32s, shown: Int32s, marks: Int8s, order: Int32s, weights: Float64s
+    ) -> Suffixes:
+        """`weights` has that of the suffix at each character but the last."""
+        cumulative = np.zeros(len(order) + 1)
+        np.cumsum(weights[order], out=cumulative[1:])
+        return frozen(cls(keys, shown, marks, order, cumulative))
+
+
+_NO_CODES = np.empty(0, np.int32)
+NO_SUFFIXES = Suffixes.of(_NO_CODES, _NO_CODES, np.empty(0, np.int8), _NO_CODES, np.empty(0))
+
+
+def sorted_suffixes(keys: Int32s) -> Int32s:
+    """The start of every suffix but the last, in order."""
+    padded = np.concatenate([keys, np.zeros(DEPTH, np.int32)])
+    heads = np.ndarray(len(keys) - 1, f"U{DEPTH}", padded, strides=padded.strides)
+    if len(heads) <= _PART:
+        return heads.argsort(kind="stable").astype(np.int32)
+    # Sorting copies its strings, so the suffixes are first divided by their first character.
+    order = keys[:-1].argsort(kind="stable").astype(np.int32)
+    firsts = keys[order]
+    bounds = [*np.unique(firsts.searchsorted(firsts[::_PART])).tolist(), len(order)]
+    parts = (order[begin:end] for begin, end in pairwise(bounds))
+    return np.concatenate(list(threaded(lambda at: at[heads[at].argsort(kind="stable")], parts, 0)))
+
+
+def marks_of(text: str, tokenizer: Tokenizer) -> Int8s:
+    """`Suffixes.marks` for an anonymous text."""
+
+    def marked(part: str) -> Int8s:
+        cut = tokenizer.cut(part, has_addresses=False)
+        lasts = cut.normalised.original(cut.spans.ends) - 1
+        marks = np.zeros(len(part), np.int8)
+        is_word = cut.normalised.kinds[cut.spans.starts] & (WORDLIKE | EMOJI)
+        opening = np.where(is_word, STARTS_WORD, STARTS_WORD | IS_PUNCTUATION)
+        marks[cut.normalised.original(cut.spans.starts)] = opening
+        marks[lasts] |= np.where(cut.opens[1:], ENDS_WORD | ENDS_SENTENCE, ENDS_WORD).astype("i1")
+        return marks
+
+    return np.concatenate(list(threaded(marked, passages(text, _PART, AT_LINES), spare=0)))
+
+
+def narrow(suffixes: Suffixes, low: int, high: int, depth: int, key: int) -> tuple[int, int]:
+    """Of the suffixes low:high, which share `depth` characters, those that go on with `key`."""
+    if low == high:
+        return low, high
+    first, last = key_at(suffixes, low, depth), key_at(suffixes, high - 1, depth)
+    if first < key <= last:
+        low = _first_from(suffixes, low, high, depth, key)
+    if key < first or key > last or key_at(suffixes, low, depth) != key:
+        return low, low
+    return low, high if key == last else _first_from(suffixes, low, high, depth, key + 1)
+
+
+def key_at(suffixes: Suffixes, suffix: int, depth: int) -> int:
+    """A character of a suffix."""
+    return int(suffixes.keys[suffixes.order[suffix] + depth])
+
+
+def weight_of(suffixes: Suffixes, low: int, high: int) -> float:
+    """The weight of the suffixes low:high."""
+    return float(suffixes.cumulative[high] - suffixes.cumulative[low])
+
+
+def at_weight(suffixes: Suffixes, low: int, high: int, weight: float) -> int:
+    """The suffix among low:high that is reached once so much of their weight is passed."""
+    wanted = suffixes.cumulative[low] + weight
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if suffixes.cumulative[middle] <= wanted else (low, middle)
+    return low
+
+
+def _first_from(suffixes: Suffixes, low: int, high: int, depth: int, key: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if key_at(suffixes, middle, depth) < key else (low, middle)
+    return low
