@@ -42,6 +42,14 @@ def pronunciations_of(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
         yield from ((syllables, 0.0) for syllables in islice(product(*choices), 4))
 
 
+@lru_cache(1 << 14)
+def spellings_in_use(character: str) -> list[str]:
+    """How a character is typed in the words that have it, commonest first. lve is also lue."""
+    shares = _shares(character) if _listed(character) else {}
+    used = [syllable for syllable, share in shares.items() if syllable and share >= _ATTESTED]
+    return used + [syllable.replace("ve", "ue") for syllable in used if syllable.endswith("ve")]
+
+
 def spelling(word: str, code: str) -> list[str] | None:
     """How a code spells a word, if it does: a syllable for each Chinese character, and a
     letter for each letter. U盘 is u, pan."""
