@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation as NgramEvaluation
     from markovtext.associate.fill import Filling as Filling
     from markovtext.associate.generate import Generated as Generated
+    from markovtext.associate.history.history import History as History
     from markovtext.associate.scoring import Score as Score
     from markovtext.associate.scoring import WordScore as WordScore
     from markovtext.associate.suggest import Suggestion as Suggestion
@@ -60,6 +61,7 @@ _EXPORTS = {
     "associate.evaluate": "NgramEvaluation",
     "associate.fill": "Filling",
     "associate.generate": "Generated",
+    "associate.history.history": "History",
     "associate.scoring": "Score WordScore",
     "associate.suggest": "Suggestion",
     "corpus.lists": "read_blocklist read_dictionary",

@@ -14,6 +14,7 @@ GENERATED_TEXTS = 10_000_000
 GENERATED_WORDS = 100_000  # in one text
 CORPUS_TOKENS = 2**32 - 1  # counts are uint32
 NGRAMS = 2**31 - 1  # nodes are int32
+HISTORY_CHARACTERS = 50_000_000  # with one for the end of each text
 TAGS = 1_000
 PINYIN_CHARACTERS = 2_000  # in one input
 N_BEST_CHARACTERS = 2_000  # in a line that is given n best taggings

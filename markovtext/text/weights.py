@@ -1,0 +1,54 @@
+"""Texts that count more than once, as the lines of a search log do."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat, zip_longest
+from numbers import Real
+from typing import Any, Self
+
+from markovtext.errors import InputError
+from markovtext.text import checks
+
+Weights = Iterable[float] | float | None
+_MOST = 1e15  # Sums of counts stay exact in a float.
+
+
+class Weighted(str):
+    """A text with its count, which `read_texts` gives where a file has one."""
+
+    __slots__ = ("weight",)
+    weight: float
+
+    def __new__(cls, text: str, weight: float = 1) -> Self:
+        self = super().__new__(cls, text)
+        self.weight = weight
+        return self
+
+
+def weighed(texts: Any, weights: Weights = None) -> Iterator[tuple[Any, float]]:
+    """Each text or list of words, with its weight: that of `weights`, or of a mapping such as a
+    Counter, or its own, or 1. Those that weigh nothing are left out."""
+    if isinstance(texts, Mapping) and weights is None:
+        weights = texts.values()
+    each = checks.each(checks.words, texts)
+    if weights is None:
+        pairs = ((text, text.weight if type(text) is Weighted else 1) for text in each)
+    else:
+        pairs = _paired(each, weights)
+    return (pair for pair in pairs if pair[1])
+
+
+def checked(weight: object) -> float:
+    """A weight."""
+    if not (isinstance(weight, Real) and 0 <= float(weight) <= _MOST):
+        raise InputError(f"a weight is a number from 0 to 10^15, not {weight!r:.60}")
+    return float(weight)
+
+
+def _paired(texts: Iterator[Any], weights: object) -> Any:
+    if not isinstance(weights, Iterable):
+        yield from zip(texts, repeat(checked(weights)))
+        return
+    for text, weight in zip_longest(texts, weights, fillvalue=(missing := object())):
+        if text is missing or weight is missing:
+            raise InputError("there must be as many weights as texts")
+        yield text, checked(weight)
