@@ -5,7 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from compression import zstd
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,8 @@ from markovtext.errors import InputError, ModelError
 from markovtext.runtime.files import FilePath
 
 FORMAT = 1
-MAGIC = b"SQLite format 3\0"
 _APPLICATION = int.from_bytes(b"MkvH")
+_HEADER = 100  # bytes
 _PATIENCE = 300  # seconds to wait for another process
 _TABLES = (
     "texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL, weight REAL NOT NULL, lesson INTEGER)",
@@ -31,10 +31,17 @@ _SETTINGS = (
     "temp_store = MEMORY",
     "trusted_schema = OFF",
 )
-_PACKING = {
+_PACKING: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: True,  # Compiled loops trust every index.
 }
+
+
+def is_database(path: FilePath) -> bool:
+    """Whether a file begins as those of SQLite do."""
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+    return False
 
 
 class Database:
@@ -46,7 +53,7 @@ class Database:
         with self._blamed():
             address = ":memory:" if path is None else f"{self._found(path, create)}?mode=rw"
             self._connection = sqlite3.connect(
-                address, _PATIENCE, uri=True, check_same_thread=False, autocommit=True
+                address, timeout=_PATIENCE, uri=True, check_same_thread=False, autocommit=True
             )
         try:
             self._prepare(create)
@@ -105,7 +112,9 @@ class Database:
             target.touch(0o600)
         if not target.is_file():
             raise ModelError(f"{self.name} is a folder or a device, and no history")
-        if create and not target.stat().st_size:
+        if 0 < (size := target.stat().st_size) < _HEADER:  # SQLite would take one byte for none.
+            raise self._foreign()
+        if create and not size:
             target.chmod(0o600)
         return target.as_uri()
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Self
 from markovtext import limits
 from markovtext.associate.history import tiers
 from markovtext.associate.history.database import FORMAT, Database
-from markovtext.associate.history.suffixes import NO_SUFFIXES, Suffixes
-from markovtext.associate.history.texts import GAP, as_kept, key_of
+from markovtext.associate.history.suffixes import NO_SUFFIXES, TIERS, Suffixes
+from markovtext.associate.history.texts import as_kept, has_content, key_of
 from markovtext.associate.history.tiers import CAPACITIES, Learnt, Listing, Read
 from markovtext.errors import InputError, Progress, ignore
 from markovtext.ngram.counting import refuse_path
@@ -58,7 +58,7 @@ class History:
         for batch in batched(weighed(texts, weights), _BATCH, strict=False):
             cleaned = as_kept([t if isinstance(t, str) else spacing.joined(t) for t, _ in batch])
             for text, (_, weight) in zip(cleaned, batch, strict=True):
-                if _has_content(text):
+                if has_content(text):
                     kept.append((text, weight))
                     size += len(text) + 1
             _check_size(size)
@@ -76,7 +76,7 @@ class History:
         (wanted,) = as_kept([checks.text(text)])
         if not wanted:
             raise InputError("name a text to forget: every learnt text contains an empty one")
-        if not _has_content(wanted):  # Addresses and long numbers were never kept.
+        if not has_content(wanted):  # Addresses and long numbers were never kept.
             return 0
         with self._database.writing() as connection:
             rows, key = _rows_after(connection, 0), key_of(wanted)
@@ -133,7 +133,7 @@ class History:
     def suffixes(self) -> tuple[tuple[Suffixes, ...], float]:
         """For the cache model: each tier, and what its weights are to be multiplied by."""
         view = self._view(tiers.suffixes_of)
-        absent = (NO_SUFFIXES,) * (len(CAPACITIES) - len(view.by_stamp))
+        absent = (NO_SUFFIXES,) * (TIERS - len(view.by_stamp))
         return (*view.by_stamp.values(), *absent), 1 / tiers.recency(view.lessons)
 
     def heaviest(self, prefix: str, k: int) -> list[tuple[str, float]]:
@@ -203,10 +203,6 @@ def _renumbered(rows: list[Learnt]) -> list[Learnt]:
     """With no number missing among the lessons, which would show that one was forgotten."""
     numbers = {old: new for new, old in enumerate(sorted({row.lesson for row in rows}), 1)}
     return [Learnt(text, weight, numbers[lesson]) for text, weight, lesson in rows]
-
-
-def _has_content(text: str) -> bool:
-    return bool(text.strip(GAP + " \n"))
 
 
 def _check_size(characters: int) -> None:

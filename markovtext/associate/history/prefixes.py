@@ -21,6 +21,7 @@ from markovtext.text.sorting import narrowed
 _BLOCK = 32  # lines
 _SPELT = 60  # Only so many characters at the end of a prefix may be pinyin, as each takes a bit.
 _READINGS, _LETTERS = 5, 6  # of a character; of a syllable
+_TONELESS = str.maketrans("āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜü’", "aaaaeeeeiiiioooouuuuvvvvv'")
 _SPACE, _APOSTROPHE, _A, _H, _Z = map(ord, " 'ahz")
 
 
@@ -30,6 +31,7 @@ class Lines(NamedTuple):
     keys: Strings
     shared: Int32s  # (lines + 1,) how many characters each has in common with the one before
     leap: Int32s  # (lines,) the next line that shares fewer
+    parting: Int32s  # (lines + 1,) the `_bit` of each way to begin its first character not shared
     rank: Int32s  # (lines,) the heaviest has the highest; 0 for a line that is never offered
     peak: Int32s  # the highest rank in each _BLOCK of lines
     cumulative: Float64s  # (lines + 1,) the weight of those before each
@@ -43,7 +45,8 @@ class Lines(NamedTuple):
         cumulative = np.append(0, np.cumsum(weights * (rank > 0)))
         table = hash_table(arrays["alphabet"], arrays["readings"].reshape(-1, _READINGS))
         lines = frozen(strings_between(keys))
-        return frozen(cls(lines, arrays["shared"], arrays["leap"], rank, peak, cumulative, *table))
+        links = arrays["shared"], arrays["leap"], arrays["parting"]
+        return frozen(cls(lines, *links, rank, peak, cumulative, *table))
 
 
 def strings_between(codes: Int32s) -> Strings:
@@ -62,15 +65,26 @@ def arrays_of(keys: Int32s) -> dict[str, Int32s]:
     for row, code in enumerate(alphabet.tolist()):
         for column, syllable in enumerate(pronunciation.spellings_in_use(chr(code))[:_READINGS]):
             readings[row, column] = sum(ord(c) - _A + 1 << 5 * i for i, c in enumerate(syllable))
-    return {"shared": shared, "leap": leap, "alphabet": alphabet, "readings": readings.ravel()}
+    ways = np.zeros(alphabet[-1] + 1, np.int32)
+    for row, code in enumerate(alphabet.tolist()):
+        initials = {(syllable & 31) + _A - 1 for syllable in readings[row].tolist() if syllable}
+        ways[code] = -1 if code == _SPACE else sum({_bit(one) for one in (code, *initials)})
+    parting = np.append(ways[keys[lines.starts + shared[:-1]]], np.int32(-1))
+    return {
+        "shared": shared,
+        "leap": leap,
+        "parting": parting,
+        "alphabet": alphabet,
+        "readings": readings.ravel(),
+    }
 
 
 def heaviest(lines: Lines, prefix: str, k: int) -> tuple[list[int], float]:
     """The k heaviest lines that begin with the keys `prefix`, and the weight of all that do."""
-    letter = re.search("[a-z]", prefix[-_SPELT:])
-    literal = len(prefix) - (len(prefix[-_SPELT:]) - letter.start() if letter else 0)
+    pinyin = re.search("(?s)[a-z].*", prefix[-_SPELT:].translate(_TONELESS))
+    letters = code_points(pinyin[0] if pinyin else "")
     best, states = np.empty(k, np.int64), np.empty(4 * _SPELT, np.int64)
-    found, weight = _search(lines, code_points(prefix), literal, states, best, np.empty(k))
+    found, weight = _search(lines, code_points(prefix), letters, states, best, np.empty(k))
     return best[:found].tolist(), weight
 
 
@@ -91,11 +105,11 @@ def _link(leap: Int32s, shared: Int32s, lines: Strings) -> None:
 
 @kernel(cost=lambda lines, *_: 5.0 * min(len(lines.rank), 40_000), variant=invariant)
 def _search(
-    lines: Lines, typed: Int32s, literal: int, states: Int64s, best: Int64s, ranks: Float64s
+    lines: Lines, typed: Int32s, letters: Int32s, states: Int64s, best: Int64s, ranks: Float64s
 ) -> tuple[int, float]:
-    """The first `literal` characters stand for themselves. `states[n]` has the offsets into the
-    rest that the next n characters of the line in hand can reach."""
-    line, high = 0, len(lines.rank)
+    """`letters` is the end of what was `typed`, which may be pinyin; the rest stands for itself.
+    `states[n]` has the offsets into that end which the next n characters of a line can reach."""
+    line, high, literal = 0, len(lines.rank), len(typed) - len(letters)
     for depth in range(literal):
         line, high = narrowed(lines.keys, line, high, depth, typed[depth])
     rest, found, weight, depth = typed[literal:], 0, 0.0, 0
@@ -104,7 +118,8 @@ def _search(
         start = lines.keys.starts[line] + literal
         size = min(lines.keys.ends[line] - start, len(states) - 1)
         while depth < size and 0 < states[depth] < done:
-            states[depth + 1] = _read(lines, rest, states[depth], lines.keys.codes[start + depth])
+            key = lines.keys.codes[start + depth]
+            states[depth + 1] = _read(lines, rest, letters, states[depth], key)
             depth += 1
         end = line + 1
         if not 0 < states[depth] < done:  # That holds for all the lines that begin alike.
@@ -115,15 +130,39 @@ def _search(
             weight += lines.cumulative[end] - lines.cumulative[line]
             found = _collect(lines, line, end, best, ranks, found)
         line, depth = end, lines.shared[end] - literal
+        if line < high:
+            line = _past_misfits(lines, line, high, rest, letters, states[depth])
+            depth = lines.shared[line] - literal
     return found, weight
 
 
-def _read(lines: Lines, typed: Int32s, states: int, key: int) -> int:
+def _past_misfits(
+    lines: Lines, line: int, high: int, typed: Int32s, letters: Int32s, states: int
+) -> int:
+    """Pass over the branches from this one on whose character cannot come next. That reads no text,
+    and so spares most of the waits for memory."""
+    wanted, depth, at = 0, lines.shared[line], 0
+    while states >> at:
+        wanted |= _bit(typed[at]) | _bit(letters[at]) if states >> at & 1 else 0
+        at += 1
+    while line < high and lines.shared[line] == depth and not lines.parting[line] & wanted:
+        line += 1
+        while line < high and lines.shared[line] > depth:
+            line = lines.leap[line]
+    return line
+
+
+def _bit(key: int) -> int:
+    """Each letter has one of its own, and other characters share the rest."""
+    return 1 << (key - _A if _A <= key <= _Z else 26 + key % 5)
+
+
+def _read(lines: Lines, typed: Int32s, letters: Int32s, states: int, key: int) -> int:
     """The offsets that one more character of a line leads to."""
     after, slot, at = 0, slot_of(lines.characters, key), 0
     while states >> at:
         if states >> at & 1:
-            is_letter = _A <= typed[at] <= _Z
+            is_letter = _A <= letters[at] <= _Z
             if typed[at] == key:
                 after |= 1 << at + 1
             elif key == _SPACE and is_letter:  # Nobody types a line's spaces in its pinyin.
@@ -131,7 +170,7 @@ def _read(lines: Lines, typed: Int32s, states: int, key: int) -> int:
             for column in range(_READINGS if is_letter else 0):
                 if not lines.readings[slot, column]:
                     break
-                after |= _spell(typed, at, lines.readings[slot, column])
+                after |= _spell(letters, at, lines.readings[slot, column])
         at += 1
     return after
 

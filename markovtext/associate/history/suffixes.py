@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Float64s, Int8s, Int32s, frozen
+from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Ints, frozen
+from markovtext.runtime.kernels import kernel
 from markovtext.runtime.parallel import threaded
 from markovtext.text.boundaries import AT_LINES, passages
 from markovtext.text.characters import EMOJI, WORDLIKE
 from markovtext.text.tokenizer import Tokenizer
 
 DEPTH = 16  # Suffixes are sorted by so many characters.
+TIERS = 4  # A history has so many suffix arrays, of which some may be empty.
 LINE = ord("\n")  # It stands before and after every line.
 STARTS_WORD, ENDS_WORD, ENDS_SENTENCE, IS_PUNCTUATION = 1, 2, 4, 8  # the bits of a mark
 _PART = 1 << 19  # characters that are cut, or suffixes that are sorted, at a time
@@ -59,19 +61,24 @@ def sorted_suffixes(keys: Int32s) -> Int32s:
 
 
 def marks_of(text: str, tokenizer: Tokenizer) -> Int8s:
-    """`Suffixes.marks` for an anonymous text."""
+    """`Suffixes.marks` for a plain text."""
 
     def marked(part: str) -> Int8s:
-        cut = tokenizer.cut(part, has_addresses=False)
-        lasts = cut.normalised.original(cut.spans.ends) - 1
+        seen, (starts, ends, _), opens, _ = tokenizer.cut(part)
         marks = np.zeros(len(part), np.int8)
-        is_word = cut.normalised.kinds[cut.spans.starts] & (WORDLIKE | EMOJI)
-        opening = np.where(is_word, STARTS_WORD, STARTS_WORD | IS_PUNCTUATION)
-        marks[cut.normalised.original(cut.spans.starts)] = opening
-        marks[lasts] |= np.where(cut.opens[1:], ENDS_WORD | ENDS_SENTENCE, ENDS_WORD).astype("i1")
+        _mark(seen.original(starts), seen.original(ends), seen.kinds[starts], opens, marks)
         return marks
 
+    if len(text) < _PART:
+        return marked(text)
     return np.concatenate(list(threaded(marked, passages(text, _PART, AT_LINES), spare=0)))
+
+
+@kernel(cost=1.0)
+def _mark(starts: Ints, ends: Ints, kinds: Ints, opens: Bools, marks: Int8s) -> None:
+    for word in range(len(starts)):
+        marks[starts[word]] = STARTS_WORD | IS_PUNCTUATION * (not kinds[word] & (WORDLIKE | EMOJI))
+        marks[ends[word] - 1] |= ENDS_WORD | ENDS_SENTENCE * opens[word + 1]
 
 
 def narrow(suffixes: Suffixes, low: int, high: int, depth: int, key: int) -> tuple[int, int]:

@@ -26,14 +26,18 @@ _BETWEEN = "\ufdd0"  # Unicode keeps this character out of text.
 _LINE_END = re.compile(r" *\n[ \n]*")
 
 
+def plain(text: str) -> str:
+    """The text with only spaces and line ends for white space, and nothing invisible."""
+    return composed(normalise(text, fold=False).text)
+
+
 def anonymous(text: str) -> str:
-    """The text with plain white space, nothing invisible, and a GAP for each address."""
-    plain = composed(normalise(text, fold=False).text)
-    seen = normalise(plain)
+    """The `plain` text, with a GAP for each address."""
+    seen = normalise(text := plain(text))
     if not (addresses := boundaries.addresses(seen)):
-        return plain
-    bounds = [0, *seen.original(np.array(addresses).ravel()).tolist(), len(plain)]
-    return GAP.join(plain[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+        return text
+    bounds = [0, *seen.original(np.array(addresses).ravel()).tolist(), len(text)]
+    return GAP.join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
 
 
 def as_kept(texts: Sequence[str]) -> list[str]:
@@ -41,6 +45,11 @@ def as_kept(texts: Sequence[str]) -> list[str]:
     whole = anonymous(_BETWEEN.join(text.replace(_BETWEEN, " ") for text in texts))
     parts = _LINE_END.sub("\n", whole).split(_BETWEEN) if texts else []
     return [part.strip() for part in parts]
+
+
+def has_content(text: str) -> bool:
+    """Whether anything is left of a text as it is kept."""
+    return bool(text.strip(GAP + " \n"))
 
 
 def keys_of(codes: Int32s) -> Int32s:

@@ -91,7 +91,9 @@ class Listing(NamedTuple):
     @classmethod
     def of(cls, read: Read) -> Listing:
         """From its arrays."""
-        arrays = {name: read(name) for name in ("shared", "leap", "alphabet", "readings")}
+        arrays = {
+            name: read(name) for name in ("shared", "leap", "parting", "alphabet", "readings")
+        }
         lines = Lines.of(read("keys"), read("rank"), read("own"), arrays)
         return cls(lines, read("folding"), read("totals"), read("latest"))
 
@@ -116,7 +118,8 @@ def heaviest(listings: Iterable[Listing], prefix: str, k: int) -> list[tuple[str
         whole += weight
         for line in lines:
             standing = listing.totals.item(line), listing.latest.item(line)
-            found[text] = max(standing, found.get(text := listing.text(line), standing))
+            text = listing.text(line)
+            found[text] = max(standing, found.get(text, standing))
     best = sorted(found, key=found.__getitem__, reverse=True)[:k]
     return [(text, min(found[text][0] / whole, 1.0) if whole else 1.0) for text in best]
 
@@ -147,5 +150,7 @@ def _weights_so_far(digests: NDArray[np.uint64], older: Iterable[Read]) -> Float
     for read in older:
         known = read("digests")
         at = known.searchsorted(digests).clip(max=len(known) - 1)
-        np.maximum(weights, read("totals")[read("by_digest")[at]] * (known[at] == digests), weights)
+        weights = np.maximum(
+            weights, read("totals")[read("by_digest")[at]] * (known[at] == digests)
+        )
     return weights
