@@ -14,6 +14,7 @@ from markovtext.runtime.parallel import batches, mapped, threaded
 from markovtext.text import checks
 from markovtext.text.boundaries import AT_LINES, AT_SENTENCES, passages
 from markovtext.text.tokenizer import Text, Tokenizer
+from markovtext.text.weights import Weighted, WeightedLines
 
 CHUNK = 1 << 20  # characters
 _CHUNKS_IN_A_TASK = 4
@@ -53,8 +54,13 @@ def chunked(tokenizer: Tokenizer, texts: Iterable[Text]) -> Iterator[str]:
     refuse_path(texts)
     at = AT_SENTENCES if tokenizer.folds else AT_LINES
     lines = map(tokenizer.line, checks.each(checks.words, texts))
-    chunks = map("\n".join, batches(lines, CHUNK))
-    return (part for chunk in chunks for part in passages(chunk, CHUNK, at))
+
+    def parts(batch: list[str]) -> Iterable[str]:
+        if Weighted in map(type, batch):
+            return [WeightedLines.of([text for text in batch if getattr(text, "weight", 1)])]
+        return passages("\n".join(batch), CHUNK, at)
+
+    return chain.from_iterable(map(parts, batches(lines, CHUNK)))
 
 
 def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
@@ -62,8 +68,11 @@ def sentences_of(tokenizer: Tokenizer, texts: Iterable[Text]) -> list[str]:
 
     def split(chunk: str) -> list[str]:
         cut = tokenizer.cut(chunk)
-        starts = cut.normalised.original(cut.spans.starts[cut.opens[:-1]]).tolist()
-        return [chunk[start:end] for start, end in pairwise([*starts, len(chunk)])]
+        starts = cut.normalised.original(cut.spans.starts[cut.opens[:-1]])
+        found = [chunk[start:end] for start, end in pairwise([*starts.tolist(), len(chunk)])]
+        if isinstance(chunk, WeightedLines):
+            return list(map(Weighted, found, chunk.at(starts).tolist(), strict=True))
+        return found
 
     return list(chain.from_iterable(threaded(split, chunked(tokenizer, texts), spare=0)))
 

@@ -11,12 +11,22 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.errors import InputError
-from markovtext.ngram.vocabulary import END, FIRST_WORD, with_markers
-from markovtext.runtime.arrays import Int32s, Ints, Uint32s, count_pairs, frozen, lengths, offsets
+from markovtext.ngram.vocabulary import END, FIRST_WORD, START, with_markers
+from markovtext.runtime.arrays import (
+    Float64s,
+    Int32s,
+    Ints,
+    Uint32s,
+    count_pairs,
+    frozen,
+    lengths,
+    offsets,
+)
 from markovtext.runtime.kernels import kernel
 from markovtext.text.hashing import Strings, number_words, strings_of
 from markovtext.text.sorting import concatenated, distinct_sorted
 from markovtext.text.tokenizer import Tokenizer
+from markovtext.text.weights import WeightedLines
 
 
 class Ngrams(NamedTuple):
@@ -55,12 +65,33 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
     _, numbers, firsts = number_words(cut.spans)
     words, places = distinct_sorted(cut.spans.chosen(firsts))
     stream = with_markers((places + FIRST_WORD)[numbers], cut.opens)
-    return tree_of(words, list(count_ngrams(stream, FIRST_WORD + len(words.starts), order)))
+    weights = None
+    if isinstance(text, WeightedLines):
+        by_sentence = text.at(cut.normalised.original(cut.spans.starts[cut.opens[:-1]]))
+        weights = _checked(by_sentence[np.cumsum(stream == START) - 1])
+    return tree_of(
+        words, list(count_ngrams(stream, FIRST_WORD + len(words.starts), order, weights))
+    )
 
 
-def count_ngrams(stream: Int32s, size: int, order: int) -> Iterator[Ngrams]:
-    """c(w), then c(v w), then c(u v w) and so on, in a stream of ids below `size`."""
-    yield _unigrams(np.bincount(stream, minlength=size))
+def _checked(weights: Float64s) -> Float64s:
+    if (fractions := weights[weights % 1 > 0]).size:
+        raise InputError(
+            f"an n-gram model counts each text a whole number of times, not {fractions[0]}"
+        )
+    if weights.sum() > limits.CORPUS_TOKENS:
+        raise InputError(
+            f"a model holds at most {limits.CORPUS_TOKENS:,} words, and the counts give more"
+        )
+    return weights
+
+
+def count_ngrams(
+    stream: Int32s, size: int, order: int, weights: Float64s | None = None
+) -> Iterator[Ngrams]:
+    """c(w), then c(v w), then c(u v w) and so on, in a stream of ids below `size`. Each place in
+    it counts once, or by its weight."""
+    yield _unigrams(np.bincount(stream, weights, size).astype(np.int64, copy=False))
     # For each n-gram of the text: where it ends, and which of the distinct n-grams it is.
     position: Ints = np.arange(len(stream))
     ngram: Ints = stream
@@ -68,7 +99,10 @@ def count_ngrams(stream: Int32s, size: int, order: int) -> Iterator[Ngrams]:
         goes_on = stream[position] != END  # No n-gram crosses the end of a sentence.
         context, position = ngram[goes_on], position[goes_on] + 1
         pairs = count_pairs(context, stream[position])
-        yield Ngrams(context=pairs.left, word=pairs.right, times=pairs.counts)
+        times = pairs.counts
+        if weights is not None:
+            times = np.bincount(pairs.inverse, weights[position]).astype(np.int64)
+        yield Ngrams(context=pairs.left, word=pairs.right, times=times)
         ngram = pairs.inverse
 
 

@@ -1,19 +1,20 @@
 """From texts or models to a new model: its settings, its counts, and then smoothing."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from markovtext import limits
 from markovtext.errors import InputError, ModelError, Progress
-from markovtext.ngram.counting import count_corpus, sentences_of
+from markovtext.ngram.counting import count_corpus, refuse_path, sentences_of
 from markovtext.ngram.counts import Counts, merge_all
 from markovtext.ngram.methods import METHODS, SMOOTHINGS
 from markovtext.ngram.model import BackoffModel, Settings
 from markovtext.ngram.smoothing import smoothed
 from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of
 from markovtext.text.tokenizer import Text, Tokenizer
+from markovtext.text.weights import Weighted, Weights, weighed
 
 _DEFAULTS = Settings(3, "kneser-ney", 1, "jieba", [])
 
@@ -63,6 +64,13 @@ class Trainer:
         )
         self._counts = [base.counts()] if base else []
         self._cluster, self._progress = cluster, progress
+
+    def weighted(self, texts: Iterable[Text], weights: Weights) -> Iterable[Text]:
+        """The texts, each carrying its weight, if there are any weights."""
+        if weights is None and not isinstance(texts, Mapping):
+            return texts
+        refuse_path(texts)
+        return (Weighted(self._tokenizer.line(text), n) for text, n in weighed(texts, weights))
 
     def split(self, texts: Iterable[Text], holdout: float) -> tuple[list[str], list[str]]:
         """The sentences before the last share `holdout`, and those in it."""

@@ -5,7 +5,10 @@ from itertools import repeat, zip_longest
 from numbers import Real
 from typing import Any, Self
 
+import numpy as np
+
 from markovtext.errors import InputError
+from markovtext.runtime.arrays import Float64s, Int64s, Ints, lengths, offsets
 from markovtext.text import checks
 
 Weights = Iterable[float] | float | None
@@ -22,6 +25,26 @@ class Weighted(str):
         self = super().__new__(cls, text)
         self.weight = weight
         return self
+
+
+class WeightedLines(str):
+    """Texts joined by line ends, with the weight of each."""
+
+    __slots__ = ("starts", "weights")
+    starts: Int64s
+    weights: Float64s
+
+    @classmethod
+    def of(cls, texts: list[str]) -> Self:
+        """From texts, of which any may be `Weighted`."""
+        self = cls("\n".join(texts))
+        self.starts = offsets(lengths(texts) + 1)[:-1]
+        self.weights = np.array([getattr(text, "weight", 1) for text in texts], np.float64)
+        return self
+
+    def at(self, places: Ints) -> Float64s:
+        """The weight of the text at each offset."""
+        return self.weights[self.starts.searchsorted(places, "right") - 1]
 
 
 def weighed(texts: Any, weights: Weights = None) -> Iterator[tuple[Any, float]]:
