@@ -87,7 +87,7 @@ def serve(
     settings["tagger"] = settings["tagger"] or (
         "general" if settings["model"] == "general" else "builtin"
     )
-    how = {name: value for name, value in vars(loading).items() if name != "notify"}
+    how = {name: value for name, value in loading.keywords().items() if name != "notify"}
     os.environ[_SETTINGS] = json.dumps([settings, how, [hosts, origins, token]])
     for name, load in (settings["model"], options.ngrams), (settings["tagger"], options.tagger):
         load(name, once=True)  # with a progress bar, if it has to be made
@@ -123,7 +123,7 @@ def application() -> "FastAPI":
 
     settings, how, access = json.loads(os.environ[_SETTINGS])
     loading = Loading(notify=note, **how)
-    settings = options.with_lists(settings, loading)
+    settings = options.opened(settings, loading)
     sys.setswitchinterval(0.0005)  # a slow request's thread soon lets a quick one by
     with brief_work_interpreted(0), progress_bar() as progress:
         corpus = None

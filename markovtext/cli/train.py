@@ -72,6 +72,7 @@ def train() -> None:
 @click.option("--add", type=float, metavar="K", help="The k of add-k.  [default: 1]")
 @min_count
 @click.option("--tokenizer", type=click.Choice(TOKENIZERS), help="[default: jieba]")
+@options.weight_field
 @options.user_dict
 @options.path("--base", "MODEL", "Add the text to this model, or to builtin.")
 @holdout
@@ -83,6 +84,7 @@ def ngram(
     output: str,
     user_dict: tuple[str, ...],
     base: str | None,
+    weight_field: str | None,
     json: bool,
     loading: Loading,
     **settings: Any,
@@ -99,7 +101,8 @@ def ngram(
     from markovtext.models.ngram.model import NgramModel
 
     _check(output)
-    texts = read_texts(files, verbatim=settings["tokenizer"] == "space", **vars(loading))
+    verbatim = settings["tokenizer"] == "space"
+    texts = read_texts(files, verbatim=verbatim, weight_field=weight_field, **loading.keywords())
     settings["user_dict"] = options.dictionary(user_dict, loading)
     settings["base"] = options.ngrams(base) if base else None
     with progress_bar() as progress:
@@ -142,7 +145,7 @@ def tagger(
     base = settings["base"] = settings["base"] and options.tagger(settings["base"])
     settings["knowing"] = settings["knowing"] and options.ngrams(settings["knowing"])
     sentences = read_tagged(
-        files, tags=tags or (models.column_like(base) if base else None), **vars(loading)
+        files, tags=tags or (models.column_like(base) if base else None), **loading.keywords()
     )
     settings["user_dict"] = options.dictionary(user_dict, loading)
     with progress_bar() as progress:
@@ -209,7 +212,7 @@ def mix(
     if weights and tune:
         raise click.UsageError("choose one of --weights and --tune")
     _check(output)
-    paths, texts = _model_names(names), read_texts(tune, **vars(loading)) if tune else None
+    paths, texts = _model_names(names), read_texts(tune, **loading.keywords()) if tune else None
     given = list(map(options.ngrams, paths))
     with progress_bar() as progress:
         progress("mixing", None)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from markovtext.corpus.containers import blamed_on
+from markovtext.corpus.counted import names_counts
 from markovtext.corpus.fields import Record, flattened
 from markovtext.corpus.sources import Source, visible
 
@@ -65,7 +66,7 @@ def _damaged(source: Source, cause: str, line: int = 0) -> None:
 
 
 def _parquet_records(source: Source) -> Iterator[Record]:
-    """Only the columns of strings and bytes, since Python cannot hold every other value."""
+    """Only the columns of strings, bytes and counts, since Python cannot hold every other value."""
     try:
         from pyarrow import parquet
     except ImportError:
@@ -81,9 +82,14 @@ def _parquet_records(source: Source) -> Iterator[Record]:
             binary.add(field)
             return ""
 
+    def is_read(column: Any) -> bool:
+        asked = (source.loading.weight_field or "").casefold()
+        has_counts = column.path.casefold() == asked if asked else names_counts(column.path)
+        return column.physical_type == "BYTE_ARRAY" or (source.loading.weighs and has_counts)
+
     with blamed_on(source.name):
         table = parquet.ParquetFile(source.stream.data)
-        paths = [column.path for column in table.schema if column.physical_type == "BYTE_ARRAY"]
+        paths = [column.path for column in table.schema if is_read(column)]
         # A column is a field even where the rows that are sampled leave it null.
         empty: Record = {path: [] for path in paths if not _REPEATED.search(path)}
         for batch in table.iter_batches(1024, columns=paths):

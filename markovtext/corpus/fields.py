@@ -1,10 +1,11 @@
 """Which field of a news dump holds the text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from markovtext.corpus import counted
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.markup import without_html
 from markovtext.corpus.sources import HEAD, Source
@@ -67,28 +68,57 @@ def texts_of(source: Source, parts: Parts, usual: str = "") -> Iterator[str]:
         for field, texts in chain.from_iterable(record.items() for record in sample):
             values.setdefault(field, []).extend(texts[:HEAD])
         sampled += [(part, values, chain(sample, records))] if sample else []
-    wanted = _chosen(source, [values for _, values, _ in sampled], usual) if sampled else []
+    samples = [values for _, values, _ in sampled]
+    counts = _count_field(source, samples) if sampled and source.loading.weighs else None
+    samples = [{f: cells for f, cells in one.items() if f != counts} for one in samples]
+    wanted = _chosen(source, samples, usual) if sampled else []
     for part, values, records in sampled:
-        lacking, names = 0, " or ".join(map(repr, wanted))
+        lacking, uncounted, names = 0, 0, " or ".join(map(repr, wanted))
         if values.keys().isdisjoint(wanted):
             part.note(f"left out, as it has no field {names}")
             continue
         for record in records:
             texts = [text for field in wanted for text in record.get(field, ())]
             lacking += not texts
-            yield without_html("\n".join(texts))
+            text = without_html("\n".join(texts))
+            if counts is None:
+                yield text
+            else:
+                count = " and ".join(record.get(counts, ())).strip()
+                uncounted += bool(text and not count)
+                yield counted.weighted(part, text, count or "1")
+        if uncounted:
+            part.note(f"{uncounted:,} record(s) have no {counts!r}, and count once")
         if lacking:
             part.note(f"{lacking:,} record(s) have no {names}")
+
+
+def _count_field(source: Source, samples: list[Record]) -> str | None:
+    if asked := source.loading.weight_field:
+        return _named(source, dict.fromkeys(chain.from_iterable(samples)), [asked])[0]
+    largest = max(samples, key=lambda sample: sum(map(len, sample.values())))
+    if found := counted.count_field(source, largest):
+        source.note(f"reading counts from the field {found!r}; --weight-field none ignores them")
+    return found
+
+
+def _named(source: Source, known: Collection[str], asked: list[str]) -> list[str]:
+    """The fields of these names, in any letter case."""
+    by_key = {field.casefold(): field for field in known} | {field: field for field in known}
+    wanted = [by_key.get(f) or by_key.get(f.strip().casefold(), f) for f in asked]
+    if missing := [field for field in wanted if field not in known]:
+        raise InputError(f"{source.name} has no field {missing[0]!r}; {_listing(known)}")
+    return wanted
+
+
+def _listing(known: Collection[str]) -> str:
+    return "its fields are: " + (", ".join(islice(filter(None, known), 30)) or "none of text")
 
 
 def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
     """Among several sheets, a little text with no header is taken for a cover sheet."""
     known = dict.fromkeys(chain.from_iterable(samples))
-    listing = "its fields are: " + (", ".join(islice(filter(None, known), 30)) or "none of text")
-    by_key = {field.casefold(): field for field in known} | {field: field for field in known}
-    wanted = [by_key.get(f) or by_key.get(f.strip().casefold(), f) for f in source.loading.fields]
-    if missing := [field for field in wanted if field not in known]:
-        raise InputError(f"{source.name} has no field {missing[0]!r}; {listing}")
+    wanted = _named(source, known, source.loading.fields)
     if wanted or (usual and usual in known):
         return wanted or [usual]
     found = list(dict.fromkeys(chain.from_iterable(map(_evident, samples))))
@@ -96,7 +126,7 @@ def _chosen(source: Source, samples: list[Record], usual: str) -> list[str]:
     found = [f for f in found if not (samples[1:] and f.isdigit() and size[f] < max(size.values()))]
     if len(found) != 1:
         whole = ", or read whole lines with --input-format text" * (source.suffix not in PACKED)
-        raise source.error(f"name the text with --field{whole}; {listing}")
+        raise source.error(f"name the text with --field{whole}; {_listing(known)}")
     if found[0]:
         source.note(f"reading the field {found[0]!r}")
     return found

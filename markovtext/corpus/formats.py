@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
+from markovtext.corpus import counted
 from markovtext.corpus.chat import is_chat
 from markovtext.corpus.containers import PACKED
 from markovtext.corpus.fields import is_prose, looks_like_name, wordiness
@@ -53,6 +54,8 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
         return by_suffix
     if not (loading.field or source.suffix in ("csv", "tsv")) and is_chat(head):
         return "chat"
+    if loading.weighs and (counted_as := _counted_format(source, head)):
+        return counted_as
     found = None
     if expect_tags is not False and source.suffix != "csv":
         found = tagged_format(head, bool(expect_tags) and not loading.field)
@@ -63,6 +66,18 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
     if source.suffix in ("csv", "tsv") or _is_table(head, bool(loading.field)):
         return "table"
     return "text"
+
+
+def _counted_format(source: Source, head: list[str]) -> str | None:
+    """The format of texts with counts, if these are such. They may be too short for prose."""
+    asked, names = source.loading.weight_field, re.split("[,;\t]", head[0].replace('"', ""))
+    is_delimited = source.suffix in ("csv", "tsv") or "\t" in head[0]
+    is_list = not is_delimited and counted.list_pattern(head, expected=bool(asked))
+    if is_list or (not asked and tagged_format(head, False)):
+        return "counts" if is_list else None
+    has_title = len(names) > 1 and any(map(counted.names_counts, names))
+    has_column = is_delimited and counted.has_count_column(head)
+    return "table" if has_title or has_column or (asked and len(names) > 1) else None
 
 
 def tagged_format(head: list[str], expected: bool) -> str | None:

@@ -5,14 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from os.path import isdir, isfile
+from typing import Any
 
 from markovtext import limits
-from markovtext.corpus import dumps, fields, formats, markup, pages, tables, tagged, wrapping
+from markovtext.corpus import (
+    counted,
+    dumps,
+    fields,
+    formats,
+    markup,
+    pages,
+    tables,
+    tagged,
+    wrapping,
+)
 from markovtext.corpus.containers import expanded
 from markovtext.corpus.sources import BATCH, HEAD, PAGES, TAGGED, Loading, Paths, Source, sources
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.runtime.parallel import batches
 from markovtext.text.spacing import joined
+from markovtext.text.weights import Weighted
 
 _Dump = tuple[Source, str, fields.Parts]  # with its format
 _SURVEYED = 30  # files that show what a folder holds
@@ -27,19 +39,32 @@ def read_texts(
     skip_damaged: bool = False,
     join_lines: bool = False,
     verbatim: bool = False,
+    weight_field: str | None = None,
     notify: Notify = ignore,
 ) -> Iterator[str | list[str]]:
     """The texts in files, folders and archives. A tagged sentence comes as a list of its words.
-    Unless `verbatim`, entities such as &nbsp; are decoded."""
-    loading = Loading(encoding, field, input_format, skip_damaged, notify, join_lines)
+    Unless `verbatim`, entities such as &nbsp; are decoded.
 
-    def texts(source: Source, form: str) -> Iterable[str | list[str]]:
+    A text that has a count, in `weight_field` or an evident column, carries it as `.weight`, which
+    training and learning heed. "none" looks for no counts.
+    """
+    loading = Loading(encoding, field, input_format, skip_damaged, notify, join_lines, weight_field)
+
+    def texts(source: Source, form: str, found: Iterable[str] | None) -> Iterable[str | list[str]]:
+        if found is not None:
+            first = list(islice(found := iter(found), 1))
+            found = chain(first, found)
+            if first and isinstance(first[0], Weighted):
+                return found if verbatim else map(_decoded, found)
+        source, form = _as_lines(source, form, found, None)
+        if loading.count_name and source.head():
+            raise source.error("it has no column of counts for --weight-field")
         if form == "text":
             return _prose(source, verbatim)
         source.note(f"read as a tagged corpus ({form}), without its tags")
         return _words(source, form)
 
-    return chain.from_iterable(texts(*one) for one in _unwrapped(expanded(paths), loading, None))
+    return chain.from_iterable(texts(*one) for one in _documents(expanded(paths), loading, None))
 
 
 def read_tagged(
@@ -141,12 +166,26 @@ def _unwrapped(
 ) -> Iterator[tuple[Source, str]]:
     """Each file or, of a dump, the text in it; and its format, which is "text" or a tagged one.
     `line_end` stands for those within one record."""
-    for source, form, texts in _documents(paths, loading, expect_tags):
-        if texts is not None:
-            source = source.holding(text.replace("\n", line_end) for text in texts)
-            found = formats.tagged_format(source.head(), bool(expect_tags))
-            form = found if found and (expect_tags or found != "columns") else "text"
-        yield source, form
+    for document in _documents(paths, loading, expect_tags):
+        yield _as_lines(*document, expect_tags, line_end)
+
+
+def _as_lines(
+    source: Source,
+    form: str,
+    texts: Iterable[str] | None,
+    expect_tags: bool | None,
+    line_end: str = "\n",
+) -> tuple[Source, str]:
+    if texts is None:
+        return source, form
+    source = source.holding(text.replace("\n", line_end) for text in texts)
+    found = formats.tagged_format(source.head(), bool(expect_tags))
+    return source, found if found and (expect_tags or found != "columns") else "text"
+
+
+def _decoded(text: Any) -> Weighted:
+    return Weighted(markup.without_entities(text), text.weight) if "&" in text else text
 
 
 def _documents(
@@ -163,6 +202,8 @@ def _documents(
                 parts = [(source, chain(parts[0][1], pool))]
             if parts:
                 yield source, form, fields.texts_of(source, parts, "content" * (form == "sogou"))
+            elif form == "counts":
+                yield source, form, counted.listed(source)
             else:
                 yield source, form, pages.lines_of(source, form) if form in PAGES else None
 
@@ -180,7 +221,9 @@ def _records(source: Source, expect_tags: bool | None) -> Iterator[_Dump]:
             top = list(islice(rows, HEAD))
             lines = [line for _, cells in top if (line := "\t".join(cells).strip())]
             is_titled = expect_tags and any(map(tagged.titled_columns, lines[:5]))
-            may_be_words = is_titled or (expect_tags is not False and not source.loading.field)
+            may_be_words = is_titled or (
+                expect_tags is not False and not (source.loading.field or source.loading.count_name)
+            )
             if may_be_words and formats.tagged_format(lines, bool(expect_tags)) == "columns":
                 tidy = ("\t".join(" ".join(c.split()) for c in row) for _, row in chain(top, rows))
                 yield sheet.holding(tidy), "columns", []

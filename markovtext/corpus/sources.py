@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 from markovtext import limits
 from markovtext.corpus.containers import PACKED, STDIN, Stream, streams, suffix_of
@@ -21,6 +22,7 @@ _ZERO_WIDTH = re.compile(
     "[\x1a\xad\u200b\u200e\u200f\u2060\ufeff]|[\u200c\u200d](?![\u0600-\u2bff\U0001f000-\U0001faff])"
 )
 HEAD = 200  # the lines or records that show what a file is like
+NO_WEIGHTS = "none"  # in place of the name of a field
 BATCH = 1 << 17  # characters
 
 
@@ -34,9 +36,24 @@ class Loading:
     skip_damaged: bool = False
     notify: Notify = ignore
     join_lines: bool = False
+    weight_field: str | None = NO_WEIGHTS
 
     def __post_init__(self) -> None:
         limits.one_of("input-format", self.input_format or "text", FORMATS)
+
+    def keywords(self) -> dict[str, Any]:
+        """As the arguments that all the public readers take."""
+        return {name: value for name, value in vars(self).items() if name != "weight_field"}
+
+    @property
+    def weighs(self) -> bool:
+        """Whether a column of counts is looked for."""
+        return self.weight_field != NO_WEIGHTS
+
+    @property
+    def count_name(self) -> str | None:
+        """The name of that column, if one was asked for."""
+        return self.weight_field if self.weighs else None
 
     @property
     def fields(self) -> list[str]:

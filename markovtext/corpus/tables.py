@@ -10,8 +10,9 @@ from statistics import multimode
 from typing import Any
 
 from markovtext import limits
+from markovtext.corpus.counted import names_counts
 from markovtext.corpus.fields import Record, is_figure, is_prose, looks_like_name, wordiness
-from markovtext.corpus.sources import HEAD, Source, visible
+from markovtext.corpus.sources import HEAD, Loading, Source, visible
 from markovtext.corpus.workbooks import Row, sheets_of
 
 
@@ -45,7 +46,7 @@ def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
     for at, (_, cells) in enumerate(sample[:10]):
         cells = [visible(cell).strip() for cell in cells]
         lone = width > 1 and sum(map(bool, cells)) == 1
-        if len(cells) >= width and _is_header(cells, sample[at + 1 :], fields, lone):
+        if len(cells) >= width and _is_header(cells, sample[at + 1 :], source.loading, lone):
             names = [cell or str(column) for column, cell in enumerate(cells, 1)]
             if at:
                 source.note(f"left out {at} row(s) above the header")
@@ -53,7 +54,8 @@ def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
             break
         if not (lone or width == 1 or len(cells) < width):
             break
-    numbered = [str(n) if str(n) in fields else title for n, title in enumerate(names, 1)]
+    asked = [*fields, source.loading.count_name]
+    numbered = [str(n) if str(n) in asked else title for n, title in enumerate(names, 1)]
     for line, cells in chain(sample, rows):
         if any(map(str.strip, cells[len(names) :])):
             advice = "quote the text, or read whole lines with --input-format text"
@@ -65,11 +67,16 @@ def records_of(source: Source, all_rows: Iterable[Row]) -> Iterator[Record]:
             yield record
 
 
-def _is_header(cells: list[str], below: list[Row], fields: list[str], lone: bool) -> bool:
+def _is_header(cells: list[str], below: list[Row], loading: Loading, lone: bool) -> bool:
     """`lone` says that only one cell is filled, as in a title."""
     pairs = [(c, [row[i] for _, row in below if row[i:]]) for i, c in enumerate(cells) if c]
     texts = [(cell, wordiness(column)) for cell, column in pairs if is_prose(column)]
-    if any(looks_like_name(cell) or (cell in fields and not cell.isdigit()) for cell in cells):
+    asked = {name for name in (*loading.fields, loading.count_name) if name and not name.isdigit()}
+    # 次数 may be a word of a list too, and then its own count stands beside it.
+    titles_counts = (
+        loading.weighs and any(map(names_counts, cells)) and not any(map(str.isdigit, cells))
+    )
+    if titles_counts or any(looks_like_name(cell) or cell in asked for cell in cells):
         # 新闻 may be the label of a first record, whose text is then as long as the others.
         return all(looks_like_name(c) or 2 * wordiness([c]) <= max(usual, 8) for c, usual in texts)
     is_data = any(is_figure(cell) or len(cell) > 30 or cell in column for cell, column in pairs)

@@ -82,7 +82,7 @@ def fit(
     if not (states or init):
         model = None
         if labelled:
-            how: dict[str, Any] = vars(loading) | {
+            how: dict[str, Any] = loading.keywords() | {
                 "input_format": loading.input_format or (None if loading.field else "word/tag")
             }
             model = HMM.fit_labelled(read_tagged(files, **how), smoothing)
