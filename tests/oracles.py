@@ -99,3 +99,42 @@ def all_paths(start, transition, emission, observations):
         if all(factors):
             paths[path] = sum(map(math.log, factors))
     return paths
+
+
+class CacheModel:
+    """The cache model's equation, by scanning, for text in which each character is a word.
+
+    A memory is a text with a line end around each line, and the weight of each place in it. They
+    are given in the order in which they update a probability.
+    """
+
+    def __init__(self, history=("", []), recent=("", [])):
+        self.memories = history, recent
+
+    def terms(self, context, x):
+        """P(x) is the first, plus the second, plus the third times the n-gram model's P(x)."""
+        in_context, alone, rest = 0.0, 0.0, 1.0
+        context = "\n" + context.rpartition("\n")[2]
+        for n in range(min(len(context), 12) + 1):
+            h = context[len(context) - n :]
+            for is_recent, (text, weights) in enumerate(self.memories):
+                after = Counter()
+                for at, weight in enumerate(weights):
+                    if text.startswith(h, at):
+                        after[text[at + n]] += weight
+                if total := after.total():
+                    theta = self._theta(h, total, len(after), is_recent)
+                    kept, own = theta / (total + theta), after[x] / (total + theta)
+                    in_context, alone = (
+                        kept * in_context + own * (n > 0),
+                        kept * alone + own * (n == 0),
+                    )
+                    rest *= kept
+        return in_context, alone, rest
+
+    @staticmethod
+    def _theta(h, total, successors, is_recent):
+        if not h:
+            return 100 if is_recent else 200 * total**0.6
+        variety = total if successors > 1 else min(total, 1)
+        return (1.5 if h == "\n" else 20) * len(h) ** -0.25 * variety**0.6

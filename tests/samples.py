@@ -17,6 +17,11 @@ TAGGED = [
     [tuple(token.rsplit("/", 1)) for token in line.split()]
     for line in (CORPORA / "tagged.txt").read_text("utf-8").splitlines()
 ]
+DESK = [
+    *["不客气，祝您旅途愉快！再见。", "请问还有什么可以帮您？", "推荐您去颐和园游玩。"] * 6,
+    "推荐您去椿荷轩用餐。",
+    "电话是010-12345678，欢迎咨询。",
+]
 
 
 def random_corpus(seed, words="abcdef", sentences=40):

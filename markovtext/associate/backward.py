@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from markovtext.associate.cache_model import HISTORY
+from markovtext.associate.memories import REACH
 from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
-from markovtext.associate.suggest import Suggestion, allowed, first_kept
+from markovtext.associate.suggestion import Suggestion
+from markovtext.associate.widening import first_kept
 from markovtext.errors import Notify
 from markovtext.ngram import table
 from markovtext.ngram.vocabulary import END
@@ -17,7 +18,7 @@ def suggest_before(
 ) -> list[Suggestion]:
     """The k likeliest words before the text. Its later words sharpen what its first word says."""
     model, vocabulary = segmenter.model, segmenter.model.vocabulary
-    seen = segmenter.tokenizer.normalise(text[:HISTORY])
+    seen = segmenter.tokenizer.normalise(text[:REACH])
     style = Style(segmenter, text, seen)
     cut = segmenter.best_segmentation(segmenter.tokenizer.cut(seen), for_context=True)
     words = cut.words(slice(max(model.settings.order - 1, 1)))
@@ -50,7 +51,8 @@ def suggest_before(
         return found
 
     def keep(found: list[Suggestion]) -> list[Suggestion]:
-        distinct = allowed(found, "", Blocklist(()))
+        best = {one.append: one for one in reversed(found)}  # Two words may be written alike.
+        distinct = (one for one in found if best[one.append] is one)
         return [one for one in distinct if not (block and block.blocks(one.append, after=text))]
 
     return first_kept(search, keep, k, len(order))

@@ -1,200 +1,268 @@
-"""A cache model: the words, pairs and triples of a text's earlier sentences, mixed into the model.
+"""The cache model: what has been written before, mixed into the n-gram model.
 
-Three caches are stacked on the model, each a Dirichlet update of the one below:
+It has two memories, which are counted alike: a history, and the earlier clauses of the text in
+hand. Let h be the last n characters so far. For n = 0, 1, 2 and so on, each memory that has h
+updates the probability of the next character or word x, as a Dirichlet prior does:
 
-    P_n(w) = (c_n(w) + θ_n · P_{n-1}(w)) / (Σ c_n + θ_n),    P_0 = the model
+    P(x) ← (c(h x) + θ · P(x)) / (c(h) + θ),    starting from the n-gram model's P(x)
 
-c_1 counts every recent word, c_2 those that came after the same word as now, and c_3 those that
-came after the same two words. A use counts for less the further back it lies. In c_1 it is also
-weighted by how well the word fits here, √(P_0(w | context) / P_0(w)). A common word says little
-about what follows it, so after one θ_2 is larger.
+c is a weighted count, in which later uses weigh more. θ is small where h is long or ends inside a
+word. It grows with c(h), unless one character has always followed h. Contexts are characters, so
+they hold however a model cuts them into words. With no context, a word's count is multiplied by
+how well it fits here, (P_model(x | words before) / P_model(x)) ^ FIT.
 
-`step` makes of the model and this cache a scorer for the lattice.
+Unrolled, P(x) = Σ coefficient · c(h x) + rest · P_model(x), which is what `weigh` works out.
 """
 
-import math
-from collections.abc import Hashable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from markovtext import lattice
-from markovtext.ngram.table import Table, advance, back_off
-from markovtext.ngram.vocabulary import END, START, UNKNOWN
+from markovtext.associate.history.suffixes import (
+    DEPTH,
+    ENDS_WORD,
+    LINE,
+    STARTS_WORD,
+    Suffixes,
+    key_at,
+    narrow,
+    weight_of,
+)
 from markovtext.runtime.arrays import Float64s, Int32s, Int64s
-from markovtext.runtime.kernels import kernel
+from markovtext.runtime.kernels import invariant, kernel
 from markovtext.text.hashing import slot_of
-from markovtext.viterbi import IMPOSSIBLE
 
-HISTORY = 1000  # characters
+LONGEST = 12  # characters of context
+EMPTY, _NONE = 0, -1  # the node of no characters; the one below it
+RECENT, HISTORY = range(2)  # the memories
+LOW, HIGH = range(2)
+FIT = 0.7
+TINY = 1e-30  # An imported model may give <unk> nothing, and 0/0 should be a fit of 1.
+_PROBES = 4
+_NODES, _KEYS = range(2)
 
-# Chosen on held-out news.
-_THETA = (200.0, 4.0, 1.8)
-_HALF_WEIGHT = (40.0, 200.0)  # how many words back a use counts half, in c_1 and in the others
-_USUAL_FIT = 0.7
-_TINY = 1e-30  # an imported model may give <unk> nothing, and 0/0 should be a fit of 1
-_USES, _TOTAL, _STRENGTH = range(3)
-_NOTHING = 0
+# θ, chosen on held-out news, reviews and a help desk's messages.
+_BETWEEN_WORDS, _INSIDE_WORD = 20.0, 1.5  # for a context of one character that was met once
+_BY_LENGTH, _BY_COUNT = -0.25, 0.6  # its powers of n and of c(h)
+_NO_CONTEXT = (100.0, 200.0)  # for each memory; that of a history grows with its size too
+
+
+class Memories(NamedTuple):
+    """What is remembered, and the end of the text that it is asked about."""
+
+    parts: tuple[Suffixes, ...]  # the earlier clauses, and then each tier of the history
+    scale: float  # of the history's weights
+    context: Int32s  # keys
+
+    def __bool__(self) -> bool:
+        return any(len(part.order) for part in self.parts)
+
+    def have(self, length: int) -> bool:
+        """Whether they have the last so many characters of the context."""
+        return bool(self) and self.search(lambda cache, node: cache.length[node] >= length, 128)
+
+    def search[T](self, job: Callable[[Cache, int], T], room: int) -> T:
+        """Run a job on a new cache and the context's node, with more room until that is enough."""
+        while True:
+            cache = Cache.empty(self, room)
+            result = job(cache, _read(self.context, cache))
+            if cache.used[_KEYS] < room:
+                return result
+            room *= 4
 
 
 class Cache(NamedTuple):
-    """A tree of the recent n-grams. A node is 1 + the slot of the key (its parent, its word)."""
+    """The strings that one search has looked up, as the nodes of a back-off tree."""
 
-    words: Int32s  # the distinct ones. Those that the model lacks have ids past its own
-    keys: Int64s
-    sums: Float64s  # (nodes, 3): the n-gram's c; and as a context, Σ c and θ
-    shorter: Int32s  # (nodes,) of a pair: the node of its second word
+    parts: tuple[Suffixes, ...]
+    scale: float
+    keys: Int64s  # a hash table of (node, key)
+    children: Int32s  # by slot: the node of that string, or EMPTY if no memory has it
+    used: Int64s  # the numbers of _NODES and _KEYS
+    ranges: Int32s  # (nodes, parts, 2) its suffixes are LOW:HIGH
+    counts: Float64s  # (nodes, memories) c
+    theta: Float64s  # (nodes, memories) 0 until it is needed
+    aligned: Float64s  # (nodes, 2) `alignment`; -1 until it is needed
+    length: Int32s  # (nodes,)
+    shorter: Int32s  # (nodes,) the node without the first character
 
-
-class Scorer(NamedTuple):
-    """A state is the table's context << 32 | the cache's node for the last two words, or one.
-    Only this module knows that."""
-
-    table: Table
-    cache: Cache
-    floor: float  # the least probability of a word; above 0, any text can be read
-
-
-EMPTY = Cache(np.empty(0, np.int32), np.zeros(1, np.int64), np.zeros((2, 3)), np.zeros(2, np.int32))
-
-
-def remember(stream: Int32s, table: Table) -> Cache:
-    """The cache of some words, with their sentences' markers."""
-    slots = 5 * len(stream) + 1
-    words, keys = np.empty(len(stream), np.int32), np.zeros(slots, np.int64)
-    cache = Cache(words, keys, np.zeros((slots + 1, 3)), np.zeros(slots + 1, np.int32))
-    return Cache(words[: _count(stream, table, cache)], *cache[1:])
-
-
-def state_in(context: int) -> int:
-    """The state with this context of the table, and no word that the cache knows."""
-    return context << 32 | _NOTHING
-
-
-def opening_state(scorer: Scorer, context: int) -> int:
-    """The state at the start of a sentence, where the table has this context."""
-    return context << 32 | int(scorer.cache.shorter[_NOTHING])
-
-
-def context_of(state: int) -> int:
-    """The table's context in a state."""
-    return state >> 32
-
-
-def variant_of(scorer: Scorer) -> Hashable:
-    """For `kernel`: a table has 32 or 64 bits for a probability."""
-    return scorer.table.probability.itemsize
-
-
-def for_model(table: Table, word: int) -> int:
-    """The id as the table knows it."""
-    return word if word < table.first[1] - 1 else UNKNOWN
-
-
-def step(scorer: Scorer, state: int, word: int) -> tuple[float, int]:
-    """log P(word | state), and the next state. On a lattice, Σ c_1 is not worked out for each
-    state, but taken at its usual value."""
-    table, cache = scorer.table, scorer.cache
-    probability, after = advance(table, context_of(state), for_model(table, word))
-    node = _NOTHING
-    if len(cache.words):
-        if word != START:
-            probability = recalled(scorer, state, word, probability, 1.0, usual_total(cache))
-        last = _last_word(cache, state)
-        node = (_child(cache, last, word) if last and word != START else 0) or _child(
-            cache, _NOTHING, word
+    @classmethod
+    def empty(cls, memories: Memories, room: int) -> Cache:
+        """With room for so many look-ups."""
+        return cls(
+            memories.parts,
+            memories.scale,
+            np.zeros(2 * room, np.int64),
+            np.empty(2 * room, np.int32),
+            np.zeros(2, np.int64),
+            np.empty((room + 1, len(memories.parts), 2), np.int32),
+            np.empty((room + 1, 2)),
+            np.empty((room + 1, 2)),
+            np.empty((room + 1, 2)),
+            np.empty(room + 1, np.int32),
+            np.empty(room + 1, np.int32),
         )
-    probability = max(probability, scorer.floor)
-    return math.log(probability) if probability > 0 else IMPOSSIBLE, after << 32 | node
 
 
-build = lattice.Builder(variant_of, step=step)
+def follow(cache: Cache, node: int, key: int) -> int:
+    """The node of the longest end of (the node's string, and then `key`) that a memory has."""
+    if key == LINE:  # No context reaches back into another line.
+        node = EMPTY
+    elif cache.length[node] == DEPTH:
+        node = cache.shorter[node]
+    longest = last = EMPTY
+    while node != _NONE:
+        known = cache.used[_NODES]
+        child = _child(cache, node, key)
+        if child and last:
+            cache.shorter[last] = child
+        longest, last = longest or child, child
+        if EMPTY < child < known:  # It is linked to its own ends already.
+            break
+        node = cache.shorter[node]
+    return longest
 
 
-def recalled(
-    scorer: Scorer, state: int, word: int, given: float, share: float, total: float
-) -> float:
-    """P_3(word | state). It owns `share` of the table's `given`; `total` is Σ c_1."""
-    cache = scorer.cache
-    alone = _child(cache, _NOTHING, word)
-    uses = cache.sums[alone, _USES] * math.sqrt(max(given, _TINY)) if alone else 0.0
-    probability: float = (uses + _THETA[0] * given * share) / (total + _THETA[0])
-    last, pair = _last_word(cache, state), state & 0xFFFFFFFF
-    for context in (last, pair if pair != last else _NOTHING):
-        if context:
-            node = _child(cache, context, word) if alone else _NOTHING
-            theta = cache.sums[context, _STRENGTH]
-            probability = (cache.sums[node, _USES] + theta * probability) / (
-                cache.sums[context, _TOTAL] + theta
-            )
-    return probability
+def as_context(cache: Cache, node: int) -> int:
+    """The longest end of a string that counts as a context."""
+    while cache.length[node] > LONGEST:
+        node = cache.shorter[node]
+    return node
 
 
-def usual_total(cache: Cache) -> float:
-    """Σ c_1 in a usual state."""
-    return float(cache.sums[_NOTHING, _TOTAL])
+def update(cache: Cache, node: int, memory: int, rest: float) -> tuple[float, float]:
+    """One update, unrolled from the longest context down. Of the share `rest` that longer ones
+    have left: the coefficient of c(h x), and what is left after that."""
+    count = cache.counts[node, memory]
+    if count <= 0:
+        return 0.0, rest
+    if not cache.theta[node, memory]:
+        cache.theta[node, memory] = _theta(cache, node, memory)
+    coefficient = rest / (count + cache.theta[node, memory])
+    return coefficient, coefficient * cache.theta[node, memory]
 
 
-def fitted_total(scorer: Scorer, state: int) -> float:
-    """Σ c_1 in a state."""
-    table, cache, total = scorer.table, scorer.cache, 0.0
-    for word in cache.words:
-        given = back_off(table, context_of(state), for_model(table, word))[0]
-        total += cache.sums[_child(cache, _NOTHING, word), _USES] * math.sqrt(max(given, _TINY))
-    return total
-
-
-def remembers(cache: Cache, word: int) -> bool:
-    """Whether the cache has the word."""
-    return len(cache.words) > 0 and _child(cache, _NOTHING, word) != _NOTHING
-
-
-def recalls_successors(state: int) -> bool:
-    """Whether the cache has the state's last word, and so knows of one that followed it."""
-    return state & 0xFFFFFFFF != _NOTHING
-
-
-def _last_word(cache: Cache, state: int) -> int:
-    node = state & 0xFFFFFFFF
-    return (cache.shorter[node] or node) if node else _NOTHING
-
-
-def _child(cache: Cache, node: int, word: int) -> int:
-    slot = slot_of(cache.keys, (node + 1) << 32 | word)
-    return slot + 1 if cache.keys[slot] else _NOTHING
-
-
-def _add_child(cache: Cache, node: int, word: int) -> int:
-    slot = slot_of(cache.keys, (node + 1) << 32 | word)
-    cache.keys[slot] = (node + 1) << 32 | word
-    return slot + 1
-
-
-@kernel(cost=12.0)
-def _count(stream: Int32s, table: Table, cache: Cache) -> int:
-    sums, distinct, last, pair = cache.sums, 0, _NOTHING, _NOTHING
-    for i in range(len(stream)):
-        word, age = stream[i], len(stream) - i
-        alone = _add_child(cache, _NOTHING, word)
-        usual = max(
-            0.0 + table.probability[1 + for_model(table, END if word == START else word)], _TINY
+def alignment(cache: Cache, node: int) -> tuple[float, float]:
+    """How often a string ends where a word does, and how often it begins where one does too. A few
+    of its places in each part stand for all."""
+    if cache.aligned[node, 0] < 0:
+        ending = both = whole = 0.0
+        for part in range(len(cache.parts)):
+            low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+            suffixes, probes = cache.parts[part], min(high - low, _PROBES)
+            for probe in range(probes):
+                weight = scale_of(cache, part) * weight_of(suffixes, low, high) / probes
+                start = suffixes.order[low + (2 * probe + 1) * (high - low) // (2 * probes)]
+                if suffixes.marks[start + cache.length[node] - 1] & ENDS_WORD:
+                    ending += weight
+                    both += weight * (suffixes.marks[start] & STARTS_WORD)
+                whole += weight
+        cache.aligned[node, 0], cache.aligned[node, 1] = (
+            ending / (whole or 1.0),
+            both / (whole or 1.0),
         )
-        sums[alone, _STRENGTH] = _THETA[1] * (1 + 1e6 * usual * (word < table.first[1] - 1)) ** 0.22
-        if word == START:
-            cache.shorter[_NOTHING], last, pair = alone, alone, _NOTHING
-            continue
-        if not sums[alone, _USES]:
-            cache.words[distinct], distinct = word, distinct + 1
-        use = _HALF_WEIGHT[0] / (_HALF_WEIGHT[0] + age)
-        sums[alone, _USES] += use / math.sqrt(usual)
-        sums[_NOTHING, _TOTAL] += use * _USUAL_FIT
-        use, longer = _HALF_WEIGHT[1] / (_HALF_WEIGHT[1] + age), _NOTHING
-        for context in (pair, last):
-            if context:
-                longer = _add_child(cache, context, word)
-                sums[longer, _USES] += use
-                sums[context, _TOTAL] += use
-        if longer:
-            sums[longer, _STRENGTH], cache.shorter[longer] = _THETA[2], alone
-        last, pair = alone, longer
-    return distinct
+    return cache.aligned[node, 0], cache.aligned[node, 1]
+
+
+def _theta(cache: Cache, node: int, memory: int) -> float:
+    count: float = cache.counts[node, memory]
+    if node == EMPTY:
+        return _NO_CONTEXT[memory] * (count**_BY_COUNT if memory == HISTORY else 1.0)
+    usual = _INSIDE_WORD + (_BETWEEN_WORDS - _INSIDE_WORD) * alignment(cache, node)[0]
+    variety = min(count, 1.0) if _is_unanimous(cache, node, memory) else count
+    return float(usual * cache.length[node] ** _BY_LENGTH * variety**_BY_COUNT)
+
+
+def _is_unanimous(cache: Cache, node: int, memory: int) -> bool:
+    """Whether one character has always followed a context."""
+    least, most = 1 << 21, 0
+    for part in range(len(cache.parts)):
+        low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+        if low < high and memory_of(part) == memory:
+            least = min(least, key_at(cache.parts[part], low, cache.length[node]))
+            most = max(most, key_at(cache.parts[part], high - 1, cache.length[node]))
+    return least == most
+
+
+def weigh(cache: Cache, before: int, after: int, size: int) -> tuple[float, float, float]:
+    """The terms of P(x), where the `size` characters of x lead from one node to the other: that of
+    all the contexts, that of no context, and the rest, which is the n-gram model's share."""
+    in_context, alone, rest, node = 0.0, 0.0, 1.0, as_context(cache, before)
+    while node != _NONE:
+        length = cache.length[node] + size
+        while cache.length[after] > length:
+            after = cache.shorter[after]
+        for memory in range(2 if length <= DEPTH else 0):
+            coefficient, rest = update(cache, node, memory, rest)
+            term = coefficient * cache.counts[after, memory] * (cache.length[after] == length)
+            in_context, alone = (in_context + term, alone) if node else (in_context, alone + term)
+        node = cache.shorter[node]
+    return in_context, alone, rest
+
+
+def memory_of(part: int) -> int:
+    """The memory that a part belongs to."""
+    return HISTORY if part else RECENT
+
+
+def scale_of(cache: Cache, part: int) -> float:
+    """What a part's weights are multiplied by."""
+    return cache.scale if part else 1.0
+
+
+def frequency(parts: tuple[Suffixes, ...], keys: Int32s, start: int, end: int) -> float:
+    """The greatest share of any part's suffixes that begin with `keys[start:end]`."""
+    most = 0.0
+    for part in range(len(parts)):
+        low, high = 0, len(parts[part].order)
+        for depth in range(min(end - start, DEPTH) if high else 0):
+            low, high = narrow(parts[part], low, high, depth, keys[start + depth])
+        count = weight_of(parts[part], low, high)
+        if count > 0:
+            most = max(most, count / weight_of(parts[part], 0, len(parts[part].order)))
+    return most
+
+
+@kernel(cost=150.0, variant=invariant)
+def _read(context: Int32s, cache: Cache) -> int:
+    for part in range(len(cache.parts)):
+        cache.ranges[EMPTY, part, LOW] = 0
+        cache.ranges[EMPTY, part, HIGH] = len(cache.parts[part].order)
+    node = _add_node(cache, 0, _NONE)
+    for key in context:
+        node = follow(cache, node, key)
+    return as_context(cache, node)
+
+
+def _child(cache: Cache, node: int, key: int) -> int:
+    slot = slot_of(cache.keys, (node + 1) << 21 | key)
+    if cache.keys[slot]:
+        return int(cache.children[slot])
+    if 2 * cache.used[_KEYS] == len(cache.keys):
+        return EMPTY
+    cache.keys[slot], child, is_there = (node + 1) << 21 | key, cache.used[_NODES], False
+    cache.used[_KEYS] += 1
+    for part in range(len(cache.parts)):
+        low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+        if low < high:
+            low, high = narrow(cache.parts[part], low, high, cache.length[node], key)
+        cache.ranges[child, part, LOW], cache.ranges[child, part, HIGH] = low, high
+        is_there |= low < high
+    cache.children[slot] = _add_node(cache, cache.length[node] + 1, EMPTY) if is_there else EMPTY
+    return int(cache.children[slot])
+
+
+def _add_node(cache: Cache, length: int, shorter: int) -> int:
+    """The next node, whose ranges have been written."""
+    node = int(cache.used[_NODES])
+    cache.used[_NODES], cache.length[node], cache.shorter[node] = node + 1, length, shorter
+    cache.aligned[node, 0] = -1.0
+    for memory in range(2):
+        cache.counts[node, memory] = cache.theta[node, memory] = 0.0
+    for part in range(len(cache.parts)):
+        low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+        if low < high:
+            weight = weight_of(cache.parts[part], low, high)
+            cache.counts[node, memory_of(part)] += scale_of(cache, part) * weight
+    return node

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.associate import cache_model
+from markovtext.associate import scorer
 from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
-from markovtext.associate.suggest import first_kept
+from markovtext.associate.widening import first_kept
 from markovtext.errors import InputError, NoPathError
 from markovtext.lattice import Beam, Path, Spans
 from markovtext.ngram import table
@@ -72,12 +72,10 @@ def fill(
     spans = Spans(
         at, at + 1, np.concatenate(columns, dtype=np.int32), np.zeros(len(at), np.float32)
     )
-    scorer = segmenter.no_history.scorer._replace(floor=0.0)
+    exact = segmenter.scorer._replace(floor=0.0)
     crowded = any(b - a <= reach for a, b in itertools.pairwise(blanks))
     width = max(k, _STEPS // int(sizes.max() + 1)) if crowded else int(offsets(sizes)[-1])
-    found = cache_model.build(
-        spans, len(columns), scorer, cache_model.state_in(start), Beam(math.inf, width)
-    )
+    found = scorer.build(spans, len(columns), exact, start, Beam(math.inf, width))
     total = viterbi.forward_scores(found.graph)[-1]
 
     def written(paths: list[Path]) -> Iterator[Filling]:

@@ -19,9 +19,9 @@ class Layer(NamedTuple):
     lexicon: Lexicon
 
     @classmethod
-    def of(cls, words: list[str], shares_unknown: bool) -> Layer:
-        """From sorted words. Unless they share <unk>'s probability, only a cache gives them any."""
-        return cls(words, Lexicon.of(words, 0)._replace(shares_unknown=shares_unknown))
+    def of(cls, words: list[str]) -> Layer:
+        """From sorted words. Those that fit what is typed share the probability of <unk>."""
+        return cls(words, Lexicon.of(words, 0))
 
 
 class Stack:

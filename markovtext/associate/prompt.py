@@ -5,25 +5,21 @@ the text's lattice: a position, a state of the scorer, and the probability α of
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.associate import cache_model
-from markovtext.associate.cache_model import (
-    Scorer,
-    context_of,
-    recalls_successors,
-    state_in,
-    variant_of,
-)
+from markovtext.associate.cache_model import LONGEST, Memories
 from markovtext.associate.lexicons import Lexicons
-from markovtext.associate.segmentation import History, Segmenter
+from markovtext.associate.memories import NOTHING
+from markovtext.associate.scorer import Scorer, build, variant_of
+from markovtext.associate.segmentation import Segmenter
 from markovtext.errors import Notify
 from markovtext.lattice import Beam, Nodes, Spans
 from markovtext.ngram.table import has_successors
-from markovtext.ngram.vocabulary import UNKNOWN, Lexicon
+from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN, Lexicon
 from markovtext.runtime.arrays import Float64s, Int32s, Int64s
 from markovtext.runtime.kernels import kernel
 from markovtext.text.engines import engine
@@ -38,6 +34,7 @@ _GUESSED = -3.0  # nats against a last word that only jieba's HMM knows; chosen 
 _NO_SPANS = Spans.of([])
 _DEAD_END, _GOES_ON, _NEITHER = range(3)
 LOW, HIGH = range(2)
+CLAUSE_MARKS, SENTENCE_MARKS = ",，;；、", "。!！?？:：“「…"  # A sentence may follow the latter.
 
 
 class Hypotheses(NamedTuple):
@@ -60,26 +57,24 @@ class Prompt:
         first: int,
         stop: int,
         end: int,
-        history: History,
         complete: bool,
         alone: bool = False,
     ) -> None:
         model = segmenter.model
-        self.segmenter, self.cut, self.history, self.stop = segmenter, cut, history, stop
-        self.scorer = history.scorer
-        state = cache_model.opening_state(history.scorer, model.opening)
+        self.segmenter, self.cut, self.stop = segmenter, cut, stop
+        self.scorer, state = segmenter.scorer, model.opening
         if alone:  # a word by itself, and not the start of a sentence
-            self.scorer, state = history.scorer._replace(table=model.associations), state_in(0)
+            self.scorer, state = self.scorer._replace(table=model.associations), 0
         if stop - first > (tail := _TAIL * model.settings.order):
-            first, state = stop - tail, state_in(0)
-        self.first = first
+            first, state = stop - tail, 0
+        self.first, self.completes = first, complete
         begin = cut.spans.starts.item(first) if first < stop else end
         self.text, codes = cut.normalised.text[begin:end], cut.normalised.codes[begin:end]
-        lexicons = history.stack.lexicons
+        lexicons = segmenter.stack.lexicons
         spans = segmenter.spans(cut, first, stop, end, lexicons) if first < stop else _NO_SPANS
         if complete and first < stop and segmenter.tokenizer.name.startswith("jieba"):
             self._doubt_last_guess(spans, cut.spans.starts.item(stop - 1) - begin)
-        found = cache_model.build(spans, end - begin, self.scorer, state, _BEAM)
+        found = build(spans, end - begin, self.scorer, state, _BEAM)
         forward = viterbi.forward_scores(found.graph)
         room = len(forward)
         typed, states, words = np.empty(room, int), np.empty(room, int), np.empty(room, int)
@@ -104,29 +99,41 @@ class Prompt:
     def of(
         cls, segmenter: Segmenter, cut: Cut, complete: bool = False, suggesting: bool = False
     ) -> Prompt:
-        """The last sentence of a text. For `suggesting`, the earlier ones are remembered, and a
-        text of one word stands for all that word's uses."""
+        """The last sentence of a text. For `suggesting`, a text of one word stands for all that
+        word's uses."""
         opens = cut.opens.tobytes()
         first, stop = opens.rfind(1), len(opens) - 1
-        history = segmenter.history(cut, 0, first) if suggesting else segmenter.no_history
         text = cut.normalised.text
         alone = suggesting and first == 0 < stop and _is_one_word(segmenter, text, stop)
-        return cls(segmenter, cut, first, stop, len(text), history, complete, alone)
+        return cls(segmenter, cut, first, stop, len(text), complete, alone)
 
-    @property
+    @cached_property
     def state(self) -> int:
         """The scorer's state in the likeliest hypothesis that ends with a whole word."""
         found = self.hypotheses
         return int(found.state[np.where(found.typed, -1, found.weight).argmax()])
 
-    def report(self, notify: Notify, advice: str) -> None:
+    @property
+    def opens_clause(self) -> bool:
+        """Whether the next word is the first of a clause."""
+        return self.text.rstrip()[-1:] in CLAUSE_MARKS + SENTENCE_MARKS
+
+    def last_word_size(self) -> int:
+        """How many characters the model's likeliest last word has; 1 if it does not know it."""
+        state, model = self.state, self.segmenter.model
+        word = int(model.table.word[state])
+        return len(model.vocabulary[word]) if state and word >= FIRST_WORD else 1
+
+    def report(self, notify: Notify, advice: str, memories: Memories = NOTHING) -> None:
         """Say so if the answer rests on less than was typed."""
         if self.first == self.stop:
             return
         model, (word,) = self.segmenter.model, self.cut.words(slice(self.stop - 1, self.stop))
-        state = context_of(self.state)
+        if memories.have(min(len(word), LONGEST)):
+            return
+        state = self.state
         known = model.vocabulary.id_of(word) or word.lower() in model.vocabulary.by_lower_case
-        if not known and word not in self.history.novel:
+        if not known:
             last = int(model.table.word[state]) if state else 0
             if not last:
                 notify(f"“{word}” is not in the model: backing off to its commonest words{advice}")
@@ -217,8 +224,8 @@ def _reweight_dead_ends(found: Hypotheses, count: int, scorer: Scorer, known: Le
 
 def _outlook(found: Hypotheses, i: int, scorer: Scorer, known: Lexicon) -> int:
     """A lone character takes over no weight, as 铁 tells nothing of what follows 高铁."""
-    context = context_of(found.state[i])
-    if found.typed[i] or recalls_successors(found.state[i]):
+    context = found.state[i]
+    if found.typed[i]:
         return _NEITHER
     if not has_successors(scorer.table, context):
         return _DEAD_END

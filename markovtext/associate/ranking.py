@@ -11,18 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.associate.cache_model import (
-    Scorer,
-    context_of,
-    fitted_total,
-    for_model,
-    recalled,
-    usual_total,
-    variant_of,
-)
 from markovtext.associate.lexicons import Lexicons, level_of
 from markovtext.associate.prompt import HIGH, LOW, Hypotheses, Prompt
-from markovtext.ngram.table import Wanted, back_off, mass, rank
+from markovtext.associate.scorer import Scorer, for_model, variant_of
+from markovtext.ngram.table import Table, Wanted, back_off, mass, rank
 from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.runtime.arrays import Float64s, Int8s, Int64s, Uint32s, insert_ranked
 from markovtext.runtime.kernels import kernel
@@ -30,7 +22,7 @@ from markovtext.text.hashing import ROOT, descend, slot_of
 
 _UNSURE = -1
 _UNMEASURED = 1e-3  # of a negligible share: so light a hypothesis changes no figure shown
-_ALL = _NOT_CACHED = (1 << 31) - 1  # more words than there are, and so an id that none has
+_ALL = (1 << 31) - 1  # more words than there are
 _ALPHABETS_END = 0x2000
 
 
@@ -40,6 +32,7 @@ class Candidate(NamedTuple):
     word: int
     typed: int  # how many of its characters are there already
     context: int  # of the table, before it
+    before: int  # how many words the text has there
     matched: int
     count: int  # type: ignore[assignment]
     probability: float
@@ -55,7 +48,6 @@ class _Search(NamedTuple):
 
 
 class _Work(NamedTuple):
-    cache_total: Float64s  # (hypotheses,) the cache's Σ c_1
     mass: Float64s  # (hypotheses,) the weight of all the words that it may go on with
     own: Int64s  # the best few words of one hypothesis
     own_chances: Float64s
@@ -64,25 +56,32 @@ class _Work(NamedTuple):
     scores: Float64s
 
 
-def candidates(
-    prompt: Prompt, k: int, lowest_class: int, after_latin: bool = False
-) -> list[Candidate]:
-    """The k best, best first."""
-    model, stack, scorer = prompt.segmenter.model, prompt.history.stack, prompt.scorer
+class Ranking(NamedTuple):
+    """The best candidates, best first."""
+
+    candidates: list[Candidate]
+    between_words: float  # the probability that the text ends with a whole word
+
+
+def ranked(prompt: Prompt, k: int, lowest_class: int, after_latin: bool = False) -> Ranking:
+    """The k best."""
+    model, stack, scorer = prompt.segmenter.model, prompt.segmenter.stack, prompt.scorer
     classes = model.vocabulary.classes
     search = _Search(prompt.hypotheses, stack.lexicons, scorer, classes, lowest_class, after_latin)
-    size, cached = len(prompt.hypotheses.weight), len(scorer.cache.words)
+    size = len(prompt.hypotheses.weight)
     k = min(k, 4 * stack.size)
     few, negligible = k + 3, 2e-3 / k
-    columns, best, scores = np.empty((5, k), np.int64), np.empty(k, np.int64), np.empty(k)
+    columns, best, scores = np.empty((6, k), np.int64), np.empty(k, np.int64), np.empty(k)
     while True:
         own = np.empty(few, np.int64), np.empty(few)
-        seen = np.zeros(4 * size * (few * len(stack.lexicons) + cached) + 16, np.int64)
-        work = _Work(np.empty(size), np.empty(size), *own, seen, best, scores)
-        if (found := _search(search, negligible, model.frequency, work, columns)) != _UNSURE:
-            return list(
-                map(Candidate, *columns[:, :found].tolist(), scores[:found].tolist(), strict=True)
+        seen = np.zeros(4 * size * few * len(stack.lexicons) + 16, np.int64)
+        work = _Work(np.empty(size), *own, seen, best, scores)
+        found, between_words = _search(search, negligible, model.frequency, work, columns)
+        if found != _UNSURE:
+            rows = map(
+                Candidate, *columns[:, :found].tolist(), scores[:found].tolist(), strict=True
             )
+            return Ranking(list(rows), between_words)
         few, negligible = 3 * few, negligible / 1000 if negligible > 1e-9 else 0.0
 
 
@@ -94,16 +93,16 @@ def candidates(
 )
 def _search(
     search: _Search, negligible: float, frequency: Uint32s, work: _Work, out: Int64s
-) -> int:
+) -> tuple[int, float]:
     """A hypothesis with less than the share `negligible` of the whole names no words."""
-    weight, _, state, _, ranges = search.hypotheses
-    scorer, whole, unnamed, found = search.scorer, 0.0, 0.0, 0
+    weight, typed, state, _, ranges = search.hypotheses
+    scorer, whole, between_words, unnamed, found = search.scorer, 0.0, 0.0, 0.0, 0
     for h in range(len(weight) - 1, -1, -1):  # Those that end with a whole word come first.
-        work.cache_total[h], work.mass[h] = usual_total(scorer.cache), weight[h]
+        work.mass[h] = weight[h]
         if weight[h] > negligible * _UNMEASURED * whole:
-            work.cache_total[h] = fitted_total(scorer, state[h])
-            work.mass[h] *= _prefix_probability(search, work, h)
+            work.mass[h] *= _prefix_probability(search, h)
             whole += work.mass[h]
+            between_words += work.mass[h] * (typed[h] == 0)
     for h in range(len(weight) - 1, -1, -1):
         if work.mass[h] <= negligible * whole:
             unnamed += work.mass[h]
@@ -111,85 +110,63 @@ def _search(
         wanted = Wanted(
             search.classes, search.lowest_class, ranges[h, 0, LOW], ranges[h, 0, HIGH], 0
         )
-        size = rank(work.own, work.own_chances, scorer.table, context_of(state[h]), wanted)
+        size = rank(work.own, work.own_chances, scorer.table, state[h], wanted)
         if size == len(work.own):
-            unnamed += weight[h] * _model_share(search, work, h) * work.own_chances[size - 1]
-        for i in range(size + _listed(search, h, len(work.own)) + len(scorer.cache.words)):
-            word = work.own[i] if i < size else _other_word(search, h, len(work.own), i - size)
-            if _may_be(search, h, word, search.lowest_class):
+            unnamed += weight[h] * work.own_chances[size - 1]
+        for i in range(size + _listed(search, h, len(work.own))):
+            word = work.own[i] if i < size else _listed_word(search, h, len(work.own), i - size)
+            if _may_be(search, h, word):
                 found = _consider(search, work, found, h, word)
     if unnamed and (found < len(work.best) or work.scores[found - 1] < unnamed * (1 - 1e-9)):
-        return _UNSURE
+        return _UNSURE, 0.0
     for i in range(found):
         work.scores[i] /= whole
         _describe(search, frequency, work.best[i] >> 32, work.best[i] & 0xFFFFFFFF, out, i)
-    return found
+    return found, between_words / whole if whole else 1.0
 
 
-def _sharing(search: _Search, h: int, level: int) -> int:
-    """How many words of a lexicon fit the hypothesis and share the probability of <unk>."""
-    size: int = search.hypotheses.ranges[h, level, HIGH] - search.hypotheses.ranges[h, level, LOW]
-    return size if search.lexicons[level].shares_unknown else 0
+def _fitting(search: _Search, h: int, level: int) -> int:
+    """How many words of a lexicon fit the hypothesis."""
+    return int(search.hypotheses.ranges[h, level, HIGH] - search.hypotheses.ranges[h, level, LOW])
 
 
 def _listed(search: _Search, h: int, most: int) -> int:
-    """How many such words there are, counting at most so many of each lexicon."""
+    """How many fit that the model lacks, counting at most so many of each lexicon."""
     total = 0
     for level in range(1, len(search.lexicons)):
-        total += min(_sharing(search, h, level), most)
+        total += min(_fitting(search, h, level), most)
     return total
 
 
-def _other_word(search: _Search, h: int, most: int, i: int) -> int:
-    """The i-th of the `_listed` words, which are all equally likely, and then of the cache's."""
-    for level in range(1, len(search.lexicons)):
-        size = min(_sharing(search, h, level), most)
-        if i < size:
-            return int(search.hypotheses.ranges[h, level, LOW] + i)
-        i -= size
-    return int(search.scorer.cache.words[i])
+def _listed_word(search: _Search, h: int, most: int, i: int) -> int:
+    """The i-th of the `_listed` words, which are all equally likely."""
+    level = 1
+    while i >= min(_fitting(search, h, level), most):
+        i, level = i - min(_fitting(search, h, level), most), level + 1
+    return int(search.hypotheses.ranges[h, level, LOW] + i)
 
 
-def _may_be(search: _Search, h: int, word: int, lowest_class: int) -> bool:
+def _may_be(search: _Search, h: int, word: int) -> bool:
     level, ranges = level_of(search.lexicons, word), search.hypotheses.ranges
     lexicon = search.lexicons[level]
     fits = ranges[h, level, LOW] <= word < ranges[h, level, HIGH]
-    return bool(fits and lexicon.classes[word - lexicon.base] >= lowest_class)
+    return bool(fits and lexicon.classes[word - lexicon.base] >= search.lowest_class)
 
 
-def _chance(search: _Search, work: _Work, h: int, word: int) -> float:
+def _chance(search: _Search, h: int, word: int) -> float:
     """P(word | the state of hypothesis h)."""
-    state, table, share = search.hypotheses.state[h], search.scorer.table, 1.0
-    given = back_off(table, context_of(state), for_model(table, word))[0]
-    level = level_of(search.lexicons, word)
-    if level > 0:
-        share = 1 / _listed(search, h, _ALL) if _sharing(search, h, level) else 0.0
-    if not len(search.scorer.cache.words):
-        return given * share
-    return recalled(search.scorer, state, word, given, share, work.cache_total[h])
+    table = search.scorer.table
+    given = back_off(table, search.hypotheses.state[h], for_model(table, word))[0]
+    return given if word < len(search.classes) else given / _listed(search, h, _ALL)
 
 
-def _model_share(search: _Search, work: _Work, h: int) -> float:
-    """What the cache leaves of the model's probabilities."""
-    state = search.hypotheses.state[h]
-    return recalled(search.scorer, state, _NOT_CACHED, 1.0, 1.0, work.cache_total[h])
-
-
-def _prefix_probability(search: _Search, work: _Work, h: int) -> float:
+def _prefix_probability(search: _Search, h: int) -> float:
     """The probability that the next word begins as it was typed."""
-    table, ranges = search.scorer.table, search.hypotheses.ranges
+    table, ranges, state = search.scorer.table, search.hypotheses.ranges, search.hypotheses.state[h]
     if not search.hypotheses.typed[h]:
         return 1.0
-    context, share = context_of(search.hypotheses.state[h]), _model_share(search, work, h)
-    total = share * mass(table, context, ranges[h, 0, LOW], ranges[h, 0, HIGH])
-    if _listed(search, h, 1):
-        total += share * back_off(table, context, UNKNOWN)[0]
-    for word in search.scorer.cache.words:
-        if _may_be(search, h, word, 0):
-            total += _chance(search, work, h, word)
-            if word < len(search.classes):
-                total -= share * back_off(table, context, word)[0]
-    return total
+    total = mass(table, state, ranges[h, 0, LOW], ranges[h, 0, HIGH])
+    return total + back_off(table, state, UNKNOWN)[0] if _listed(search, h, 1) else total
 
 
 def _consider(search: _Search, work: _Work, found: int, h: int, word: int) -> int:
@@ -209,7 +186,7 @@ def _consider(search: _Search, work: _Work, found: int, h: int, word: int) -> in
                     key = (twin_typed + 1) << 32 | twin
                     work.seen[slot_of(work.seen, key)] = key
             if twin >= 0 and weight[other]:
-                part = weight[other] * _chance(search, work, other, twin)
+                part = weight[other] * _chance(search, other, twin)
                 score += part
                 most, item = (part, other << 32 | twin) if part > most else (most, item)
     return insert_ranked(work.best, work.scores, found, item, score) if score > 0 else found
@@ -235,20 +212,28 @@ def _twin(search: _Search, h: int, word: int, other: int, level: int) -> int:
         if node < 0:
             return -1
     twin: int = lexicon.base + lexicon.trie.numbers[node] - 1
-    is_word = twin >= lexicon.base and _may_be(search, other, twin, search.lowest_class)
+    is_word = twin >= lexicon.base and _may_be(search, other, twin)
     return twin if is_word else -1
 
 
 def _describe(search: _Search, frequency: Uint32s, h: int, word: int, out: Int64s, i: int) -> None:
     """The fields of a `Candidate`. What is typed of a word counts as one word that matched."""
-    typed, context = search.hypotheses.typed[h], context_of(search.hypotheses.state[h])
+    typed, context = search.hypotheses.typed[h], search.hypotheses.state[h]
     table, matched, count = search.scorer.table, 0, 0
     if word < len(search.classes):
         _, used, node = back_off(table, context, word)
+        while used and not frequency[node] and _is_below_back_off(table, used, node):
+            _, used, node = back_off(table, table.suffix[used], word)
         first_of_order = 1
         while used >= first_of_order:
             matched, first_of_order = matched + 1, table.first[first_of_order]
         matched = min(matched, search.hypotheses.words_before[h]) + (typed > 0)
         count = frequency[node] if matched else 0
     out[0, i], out[1, i], out[2, i] = word, typed, context
-    out[3, i], out[4, i] = matched, count
+    out[3, i], out[4, i], out[5, i] = search.hypotheses.words_before[h], matched, count
+
+
+def _is_below_back_off(table: Table, context: int, node: int) -> bool:
+    """A pruned model may list an n-gram only to say that it is rare, which is no evidence."""
+    shorter = back_off(table, table.suffix[context], table.word[node])[0]
+    return bool(table.probability[node] <= table.backoff[context] * shorter)

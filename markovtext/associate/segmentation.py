@@ -6,41 +6,36 @@ wherever Chinese may be cut, and the lattice weighs the segmentations.
 
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from markovtext import lattice
-from markovtext.associate import cache_model
-from markovtext.associate.cache_model import EMPTY, Scorer, for_model
+from markovtext.associate import scorer
+from markovtext.associate.cache_model import Memories
 from markovtext.associate.lexicons import Layer, Lexicons, Stack
+from markovtext.associate.memories import Recaller
+from markovtext.associate.scorer import Scorer, for_model
 from markovtext.lattice import Beam, Spans, put
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, has_successors
-from markovtext.ngram.vocabulary import START, UNKNOWN, with_markers
-from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Ints
+from markovtext.ngram.vocabulary import START, UNKNOWN
+from markovtext.runtime.arrays import Bools, Int8s, Int16s, Ints
 from markovtext.runtime.kernels import kernel
-from markovtext.text import boundaries
 from markovtext.text.characters import CHINESE, LETTER, NormalisedText, code_points, text_of
 from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of
-from markovtext.text.engines import engine
 from markovtext.text.hashing import ROOT, Strings, descend, number_of
 from markovtext.text.tokenizer import Cut, Tokenizer
+
+if TYPE_CHECKING:
+    from markovtext.associate.history.history import History
 
 FLOOR = 1e-200  # a classroom model must read even a text that it thinks impossible
 _BEAM = Beam(14.0, 8)
 _DEAD_END = -9.0  # nats against a word that says nothing of its neighbours, where those matter
 _PART = 1 << 12  # words in one lattice
 _SHUT, _INSIDE, _EDGE = range(3)  # before a character: no cut; any cut; a cut that must be made
-_NO_WORDS = Layer.of([], False)
-
-
-class History(NamedTuple):
-    """The model together with what a text's earlier sentences add to it."""
-
-    scorer: Scorer
-    stack: Stack  # the model's words, those that only the history has, and the dictionary's
-    novel: dict[str, int]  # the second of those, with their ids
+_NO_WORDS = Layer.of([])
 
 
 class Segmenter:
@@ -59,32 +54,20 @@ class Segmenter:
             self._for_scores = Tokenizer("space", solid=settings.word_spaces)
         listed = [] if model.method.is_classroom else self.tokenizer.dictionary.whole
         extras = [word for word in listed if not model.vocabulary.id_of(word)]
-        self._extras = Layer.of(extras, shares_unknown=True) if extras else _NO_WORDS
-        stack = Stack(model.vocabulary, _NO_WORDS, self._extras)
-        self.no_history = History(Scorer(model.table, EMPTY, FLOOR), stack, {})
+        self.stack = Stack(model.vocabulary, Layer.of(extras) if extras else _NO_WORDS)
+        self.scorer = Scorer(model.table, FLOOR)
+        # What is remembered has names that the model lacks, so its own words cannot cut that.
+        is_own = settings.tokenizer == "own"
+        self._recaller = Recaller(Tokenizer("jieba", entries) if is_own else self.tokenizer)
 
     def cut(self, text: str | NormalisedText) -> Cut:
         """The text as the words that are scored: the tokenizer's, or for `own` the model's."""
         cut = self._for_scores.cut(text)
         return self.best_segmentation(cut) if self.tokenizer.name == "own" else cut
 
-    def history(self, cut: Cut, first: int, stop: int) -> History:
-        """What is remembered of the words first:stop."""
-        if first == stop or self.model.method.is_classroom:
-            return self.no_history
-        opens = cut.opens[first : stop + 1].copy()
-        opens[0] = True
-        past = Cut(cut.normalised, cut.spans.chosen(slice(first, stop)), opens, cut.entries)
-        if self.tokenizer.name == "own":
-            past = self.best_segmentation(past, new_words=True)
-        vocabulary = self.model.vocabulary
-        ids = vocabulary.ids(past.spans)
-        unknown = past.words(places := np.flatnonzero(ids == UNKNOWN))
-        novel = {word: i for i, word in enumerate(sorted(set(unknown)), len(vocabulary))}
-        ids[places] = [novel[word] for word in unknown]
-        cache = cache_model.remember(with_markers(ids, past.opens), self.model.table)
-        stack = Stack(vocabulary, Layer.of(list(novel), shares_unknown=False), self._extras)
-        return History(Scorer(self.model.table, cache, FLOOR), stack, novel)
+    def memories(self, text: str, history: "History | None", clauses: bool = True) -> Memories:
+        """What the cache model has for a text. A classroom model remembers only a history."""
+        return self._recaller.memories(text, history, clauses, self.model.method.is_classroom)
 
     def spans(
         self, cut: Cut, first: int, stop: int, end: int, lexicons: Lexicons, dead_end: float = 0.0
@@ -108,34 +91,27 @@ class Segmenter:
             _propose, 3 * (end - begin) + 8, text, lexicons, self.model.table, dead_end
         )
 
-    def best_segmentation(
-        self, cut: Cut, new_words: bool = False, for_context: bool = False
-    ) -> Cut:
-        """The likeliest words. With `new_words`, jieba proposes words that the model lacks, such
-        as names. `for_context` prefers words that the model has seen beside others."""
+    def best_segmentation(self, cut: Cut, for_context: bool = False) -> Cut:
+        """The likeliest words. `for_context` prefers those that were seen beside others."""
         if not len(cut.spans.starts):
             return cut
         firsts = np.flatnonzero(cut.opens[:-1])
         bounds = [0, *firsts[1:][np.diff(firsts // _PART) > 0].tolist(), len(cut.spans.starts)]
         # A `Cut` has offsets into the normalised text, so that stands in for the user's.
         own = cut._replace(normalised=cut.normalised._replace(origin=None))
-        paths = [self.best_path(own, a, b, new_words, for_context) for a, b in pairwise(bounds)]
+        paths = [self.best_path(own, a, b, for_context) for a, b in pairwise(bounds)]
         starts = np.concatenate([path.starts for path in paths], dtype=np.int64)
         ends = np.concatenate([path.ends for path in paths], dtype=np.int64)
         opens = np.zeros(len(starts) + 1, np.bool_)
         opens[starts.searchsorted(cut.spans.starts[firsts])], opens[-1] = True, cut.opens[-1]
         return cut._replace(spans=Strings(starts, ends, cut.spans.codes), opens=opens)
 
-    def best_path(
-        self, cut: Cut, first: int, stop: int, new_words: bool = False, for_context: bool = False
-    ) -> lattice.Path:
+    def best_path(self, cut: Cut, first: int, stop: int, for_context: bool = False) -> lattice.Path:
         """`best_segmentation` of the words first:stop. The labels are ids in the stack."""
-        text, (scorer, stack, _) = cut.normalised, self.no_history
+        text, stack = cut.normalised, self.stack
         begin, end = int(cut.spans.starts[first]), int(cut.spans.ends[stop - 1])
         spans = self.spans(cut, first, stop, end, stack.lexicons, _DEAD_END * for_context)
         gaps = spans.start[spans.label == START]
-        if new_words:
-            spans = Spans.joined([spans, _new_words(text, begin, end, gaps)])
 
         def offset_of(positions: Ints) -> Ints:
             offsets: Ints = begin + positions - gaps.searchsorted(positions)
@@ -150,10 +126,9 @@ class Segmenter:
             lambda positions: text.original(offset_of(positions)),
             lambda positions: text.original(before_space(offset_of(positions))),
         )
-        size, state = end - begin + len(gaps), cache_model.state_in(self.model.opening)
-        return (
-            cache_model.build(spans, size, scorer, state, _BEAM, offsets).best_path().without(START)
-        )
+        size, state = end - begin + len(gaps), self.model.opening
+        found = scorer.build(spans, size, self.scorer, state, _BEAM, offsets)
+        return found.best_path().without(START)
 
     @cached_property
     def _trusts_words(self) -> bool:
@@ -169,20 +144,6 @@ class Segmenter:
             if known != word and len(known) == len(word) and not vocabulary.id_of(word):
                 codes[place] = code_points(known)
         return Strings(words.starts, words.ends, codes)
-
-
-def _new_words(text: NormalisedText, begin: int, end: int, gaps: Int32s) -> Spans:
-    """jieba's Chinese words of several characters, each as the unknown word."""
-    (starts, ends, _), _ = boundaries.words_between(text, engine().cuts(text.text))
-    others = np.append(0, np.cumsum(text.kinds & CHINESE == 0))
-    kept = (
-        (begin <= starts) & (ends <= end) & (ends - starts > 1) & (others[starts] == others[ends])
-    )
-    shift = (gaps - np.arange(len(gaps))).searchsorted(starts[kept] - begin, "right") - begin
-    start, stop = ((at[kept] + shift).astype(np.int32) for at in (starts, ends))
-    return Spans(
-        start, stop, np.full(len(start), UNKNOWN, np.int32), np.zeros(len(start), np.float32)
-    )
 
 
 class _Text(NamedTuple):

@@ -15,6 +15,7 @@ class Style:
     ) -> None:
         self.text, self._segmenter, self._seen = text, segmenter, seen
         self._shown = segmenter.model.vocabulary.shown
+        self.keeps_spaces = segmenter.tokenizer.folds  # To `space`, they only part words.
         self.spaced = segmenter.tokenizer.name != "char"
         may_be = segmenter.tokenizer.simplifies and bool(seen.present & TRADITIONAL)
         self.traditional = traditional or (may_be and characters.is_traditional(seen.kinds))
@@ -30,6 +31,12 @@ class Style:
         if len(word) > 1 and (at := self._simplified.rfind(word)) >= 0:
             return self._seen.text[at : at + len(word)]
         return self._segmenter.tokenizer.dictionary.as_given.get(word) or script.traditional(shown)
+
+    def recalled(self, text: str) -> str:
+        """Remembered text, which stays as it was written unless that is in the other script."""
+        if not self.traditional or characters.is_traditional(characters.normalise(text).kinds):
+            return text
+        return script.traditional(text)
 
     def completed(self, word: str, typed: int) -> str:
         """A half-typed word, with its first characters as the user wrote them."""

@@ -27,7 +27,6 @@ class Lexicon(NamedTuple):
     trie: Trie
     classes: Int8s
     base: int
-    shares_unknown: bool = False  # Its words share the probability of <unk>.
 
     @classmethod
     def of(cls, words: list[str], base: int) -> Lexicon:

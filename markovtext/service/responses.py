@@ -5,7 +5,7 @@ from typing import Any, get_type_hints
 
 from pydantic import create_model
 
-from markovtext.associate import fill, generate, scoring, suggest
+from markovtext.associate import fill, generate, scoring, suggestion
 from markovtext.entities import recogniser
 from markovtext.spelling import pinyin
 from markovtext.tagger import tokens
@@ -23,7 +23,7 @@ def _listing(name: str, key: str, item: Any, **others: Any) -> Any:
 
 
 Error = create_model("Error", error=str)
-Suggested = _listing("Suggested", "suggestions", _model(suggest.Suggestion))
+Suggested = _listing("Suggested", "suggestions", _model(suggestion.Suggestion))
 Filled = _listing("Filled", "fillings", _model(fill.Filling))
 Converted = _listing("Converted", "conversions", _model(pinyin.Conversion))
 Found = _listing("Found", "entities", _model(recogniser.Entity))

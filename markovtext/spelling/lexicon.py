@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markovtext.associate.cache_model import Scorer, for_model, remembers
+from markovtext.associate.cache_model import Memories, frequency
+from markovtext.associate.history.suffixes import Suffixes
+from markovtext.associate.scorer import for_model
 from markovtext.errors import InputError
 from markovtext.lattice import Spans, put
+from markovtext.ngram.table import Table
 from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
 from markovtext.runtime.arrays import (
     Float32s,
@@ -19,6 +22,7 @@ from markovtext.runtime.arrays import (
     insert_ranked,
     lengths,
     offsets,
+    ranges,
 )
 from markovtext.runtime.kernels import kernel
 from markovtext.spelling import syllables
@@ -31,7 +35,6 @@ Entry = tuple[Sequence[str], str, int, float]  # syllables, characters, id, log 
 _ENTRY_BITS = 25
 _MOST_TONES = 12  # of a word's syllables, whose typed tones are kept
 _REACH = 64  # letters of one word
-_REMEMBERED = 20.0  # nats: a recent word is proposed however rare it is
 _RARE_CHARACTER = -3.0  # beside an unknown word
 
 
@@ -62,6 +65,13 @@ class Pronunciations(NamedTuple):
     def text(self, entry: int) -> str:
         """An entry's characters."""
         return text_of(self.characters[self.bounds[entry] : self.bounds[entry + 1]])
+
+    def texts(self, entries: Int64s) -> Strings:
+        """The characters of some entries, end to end."""
+        starts = self.bounds[entries]
+        sizes = self.bounds[entries + 1] - starts
+        bounds = offsets(sizes)
+        return Strings(bounds[:-1], bounds[1:], self.characters[ranges(starts, sizes)])
 
     def has_tones(self, entry: int, tones: int) -> bool:
         """Whether an entry can be read with these tones: three bits a syllable, 0 for any."""
@@ -121,6 +131,11 @@ class Edges(NamedTuple):
     cost: Float64s
 
 
+class _Familiar(NamedTuple):
+    table: Table
+    parts: tuple[Suffixes, ...]
+
+
 class _Work(NamedTuple):
     stack: Int64s  # (room, 5) the entries low:high; their depth; the position; the tones
     costs: Float64s
@@ -130,7 +145,7 @@ class _Work(NamedTuple):
 
 
 def propose(
-    lexicon: Pronunciations, edges: Edges, scorer: Scorer, most: int
+    lexicon: Pronunciations, edges: Edges, table: Table, memories: Memories, most: int
 ) -> tuple[Spans, Int64s, Int64s]:
     """The likeliest `most` entries for each run of letters: their spans, numbers and tones."""
     room = 40 * len(edges.cost) + 2 * most
@@ -145,7 +160,7 @@ def propose(
         count := _propose(
             edges,
             lexicon,
-            scorer,
+            _Familiar(table, memories.parts),
             work,
             spans := Spans.empty(room),
             items := np.empty(room, np.int64),
@@ -157,29 +172,39 @@ def propose(
 
 @kernel(cost=lambda edges, *_: 1500.0 * len(edges.cost))
 def _propose(
-    edges: Edges, lexicon: Pronunciations, scorer: Scorer, work: _Work, out: Spans, items: Int64s
+    edges: Edges,
+    lexicon: Pronunciations,
+    familiar: _Familiar,
+    work: _Work,
+    out: Spans,
+    items: Int64s,
 ) -> int:
     count, most = 0, len(work.items) // _REACH
     for start in range(len(edges.first) - 1):
         if edges.first[start] == edges.first[start + 1]:
             continue
-        _search(edges, lexicon, scorer, work, start)
+        _search(edges, lexicon, familiar, work, start)
         for size in range(_REACH):
             for at in range(size * most, size * most + work.sizes[size]):
                 entry = work.items[at] & (1 << _ENTRY_BITS) - 1
                 if count < len(items):
                     items[count] = work.items[at]
-                prior = work.scores[at] - _promise(scorer, lexicon.word[entry])
+                prior = work.scores[at] - _promise(familiar, lexicon, entry)
                 count = put(out, count, start, start + size, lexicon.word[entry], prior)
     return count
 
 
-def _promise(scorer: Scorer, word: int) -> float:
-    alone = 0.0 + scorer.table.probability[1 + for_model(scorer.table, word)]
-    return math.log(max(alone, 1e-30)) + _REMEMBERED * remembers(scorer.cache, word)
+def _promise(familiar: _Familiar, lexicon: Pronunciations, entry: int) -> float:
+    """How likely an entry is with no context, by the model or by what is remembered."""
+    table, bounds = familiar.table, lexicon.bounds
+    alone = 0.0 + table.probability[1 + for_model(table, lexicon.word[entry])]
+    remembered = frequency(familiar.parts, lexicon.characters, bounds[entry], bounds[entry + 1])
+    return math.log(max(alone + remembered, 1e-30))
 
 
-def _search(edges: Edges, lexicon: Pronunciations, scorer: Scorer, work: _Work, start: int) -> None:
+def _search(
+    edges: Edges, lexicon: Pronunciations, familiar: _Familiar, work: _Work, start: int
+) -> None:
     """Walk the syllable graph and the sorted entries together, depth first."""
     words = Strings(lexicon.bounds[:-1], lexicon.bounds[1:], lexicon.codes)
     stack, most = work.stack, len(work.items) // _REACH
@@ -192,7 +217,7 @@ def _search(edges: Edges, lexicon: Pronunciations, scorer: Scorer, work: _Work, 
         position = stack[height, 3]
         tones, cost, size = stack[height, 4], work.costs[height], position - start
         while low < high and words.ends[low] - words.starts[low] == depth:
-            score = cost + lexicon.weight[low] + _promise(scorer, lexicon.word[low])
+            score = cost + lexicon.weight[low] + _promise(familiar, lexicon, low)
             items = work.items[size * most : (size + 1) * most]
             scores = work.scores[size * most : (size + 1) * most]
             work.sizes[size] = insert_ranked(

@@ -3,16 +3,17 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from markovtext import limits, viterbi
-from markovtext.associate import cache_model
-from markovtext.associate.cache_model import HISTORY
+from markovtext.associate import cached_scorer, scorer
+from markovtext.associate.cache_model import Memories
+from markovtext.associate.memories import REACH
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.segmentation import History, Segmenter
+from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
 from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
@@ -24,7 +25,11 @@ from markovtext.spelling.syllables import Run, Syllables, standard
 from markovtext.spelling.syllables import number as number_of
 from markovtext.text import checks, pronunciation, script, spacing
 from markovtext.text.blocklist import Blocklist
-from markovtext.text.characters import NormalisedText
+from markovtext.text.hashing import Strings, strings_of
+from markovtext.text.sorting import concatenated
+
+if TYPE_CHECKING:
+    from markovtext.associate.history.history import History
 
 # Chosen on held-out text.
 _MOST = 24  # words for one run of letters
@@ -53,11 +58,13 @@ class PinyinEvaluation(NamedTuple):
     clauses_right: float
 
 
-class _Context(NamedTuple):
-    history: History
+class Context(NamedTuple):
+    """What came before the pinyin."""
+
+    text: str
     state: int
-    seen: NormalisedText
-    indexes: list[Pronunciations]
+    memories: Memories
+    style: Style
 
 
 class _Candidates(NamedTuple):
@@ -65,6 +72,7 @@ class _Candidates(NamedTuple):
     size: int  # of the input, in positions
     kept: list[str]  # the texts of the first spans, which pass through
     parts: list[tuple[int, Callable[[int], str], Int64s]]  # from which span on, which entries
+    texts: list[Strings]  # of all the spans, part by part, if anything is remembered
     rest: list[str]  # what is still to convert after each position
 
     def text(self, span: int) -> str:
@@ -79,9 +87,7 @@ class Converter:
 
     def __init__(self, segmenter: Segmenter, indexes: list[Pronunciations]) -> None:
         self._segmenter, model = segmenter, segmenter.model
-        self._unknown = math.log(
-            max(model.table.probability[1 + UNKNOWN], segmenter.no_history.scorer.floor)
-        )
+        self._unknown = math.log(max(model.table.probability[1 + UNKNOWN], segmenter.scorer.floor))
         own: dict[str, list[str]] = getattr(segmenter.entries, "pronunciations", {})
         codes = {code for one in indexes for code in np.unique(one.codes).tolist()}
         entries, dictionary = list[lexicon.Entry](), segmenter.tokenizer.dictionary
@@ -101,14 +107,14 @@ class Converter:
         self._syllables = Syllables(codes.union(self._own.codes.tolist()))
         # It keeps the segmenter, and the pronunciations of that one's entries.
         self.nbytes = 2 * segmenter.nbytes + self._syllables.nbytes
-        self._no_context = self._read_context("")
+        self._nothing_seen = segmenter.tokenizer.normalise("")
 
     def convert(
-        self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
+        self, text: str, k: int, before: Context, fuzzy: bool, block: Blocklist
     ) -> list[Conversion]:
         """The k likeliest texts."""
         limits.within("k", k, limits.PATHS)
-        before, style = self._after(context, traditional)
+        context, style = before.text, before.style
         candidates = self._propose(text, before, fuzzy, max(_MOST, min(k, 500)))
         n = max(_PATHS, 4 * k)
         while True:
@@ -141,11 +147,11 @@ class Converter:
         return list(shown.values())
 
     def first_words(
-        self, text: str, k: int, context: str, fuzzy: bool, traditional: bool, block: Blocklist
+        self, text: str, k: int, before: Context, fuzzy: bool, block: Blocklist
     ) -> list[tuple[str, str]]:
         """The k likeliest first words, each with the pinyin that it leaves."""
         limits.within("k", k, limits.PATHS)
-        before, style = self._after(context, traditional)
+        context, style = before.text, before.style
         candidates = self._propose(text, before, fuzzy, _MOST)
         found = self._lattice(candidates, before, _MOST)
         shares, words = viterbi.posteriors(found.graph)[0], dict[str, str]()
@@ -159,33 +165,26 @@ class Converter:
                 words.setdefault(style.word(word), candidates.rest[candidates.spans.end[span]])
         return list(words.items())[:k]
 
-    def _after(self, context: str, traditional: bool) -> tuple[_Context, Style]:
-        segmenter = self._segmenter
-        before = (
-            self._read_context(context[-HISTORY:]) if checks.text(context) else self._no_context
-        )
-        return before, Style(
-            segmenter, context, before.seen, traditional and segmenter.tokenizer.simplifies
-        )
+    def context(self, text: str, history: "History | None", traditional: bool) -> Context:
+        """Read the text so far."""
+        segmenter, seen, state = self._segmenter, self._nothing_seen, self._segmenter.model.opening
+        if checks.text(text):
+            seen = segmenter.tokenizer.normalise(text[-REACH:])
+            state = Prompt.of(segmenter, segmenter.tokenizer.cut(seen)).state
+        style = Style(segmenter, text, seen, traditional and segmenter.tokenizer.simplifies)
+        return Context(text, state, segmenter.memories(text, history), style)
 
-    def _lattice(self, candidates: _Candidates, before: _Context, k: int) -> Lattice:
+    def _lattice(self, candidates: _Candidates, before: Context, k: int) -> Lattice:
         beam = Beam(_BEAM.margin + 4 * math.log(k), max(_BEAM.width, min(2 * k, 200)))
-        return cache_model.build(
-            candidates.spans, candidates.size, before.history.scorer, before.state, beam
+        spans, size, plain = candidates.spans, candidates.size, self._segmenter.scorer
+        if not before.memories:
+            return scorer.build(spans, size, plain, before.state, beam)
+        texts, given = reduce(concatenated, candidates.texts), len(candidates.kept)
+        return cached_scorer.build(
+            spans, texts, given, size, plain, before.state, before.memories, beam
         )
 
-    def _read_context(self, context: str) -> _Context:
-        segmenter = self._segmenter
-        seen = segmenter.tokenizer.normalise(context)
-        cut = segmenter.tokenizer.cut(seen)
-        first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
-        history = segmenter.history(cut, 0, stop)
-        state = Prompt(segmenter, cut, first, stop, len(cut.normalised.text), history, False).state
-        names = [(word, number) for word, number in history.novel.items() if not word.isascii()]
-        recent = [Pronunciations.of(lexicon.entries_of(names))] if names else []
-        return _Context(history, state, seen, self._indexes + recent)
-
-    def _propose(self, text: str, before: _Context, fuzzy: bool, most: int) -> _Candidates:
+    def _propose(self, text: str, before: Context, fuzzy: bool, most: int) -> _Candidates:
         """A position is a letter, or a word of the text between the letters."""
         limits.within(
             "the length of the pinyin", len(checks.text(text)), limits.PINYIN_CHARACTERS, 0
@@ -226,10 +225,16 @@ class Converter:
         )
         every = [Spans.of([span for span, _ in kept])]
         parts: list[tuple[int, Callable[[int], str], Int64s]] = []
+        passing = [text for _, text in kept]
+        texts = [strings_of(passing)] if before.memories else []
         has_tones = any(run.tones for run in runs)
-        for index in before.indexes:
+        for index in self._indexes:
             spans, entries, tones_typed = lexicon.propose(
-                index, graph, before.history.scorer, most * (1 + 3 * has_tones)
+                index,
+                graph,
+                self._segmenter.model.table,
+                before.memories,
+                most * (1 + 3 * has_tones),
             )
             for span in np.flatnonzero(tones_typed).tolist():
                 spans.prior[span] += _WRONG_TONE * (
@@ -238,9 +243,8 @@ class Converter:
             written = self._own_text if index is self._own else index.text
             parts.append((sum(len(one.start) for one in every), written, entries))
             every.append(spans)
-        return _Candidates(
-            Spans.joined(every), len(first) - 1, [text for _, text in kept], parts, [*rest, ""]
-        )
+            texts += [index.texts(entries)] if before.memories else []
+        return _Candidates(Spans.joined(every), len(first) - 1, passing, parts, texts, [*rest, ""])
 
     def _own_text(self, entry: int) -> str:
         return self._in_full.get(text := self._own.text(entry), text)
@@ -313,11 +317,15 @@ def _shown(conversion: Conversion, kept: list[str], style: Style) -> Conversion:
     return Conversion("".join(spaced), words, conversion.probability)
 
 
-def evaluate(converter: Converter, lines: Iterable[str], progress: Progress) -> PinyinEvaluation:
+def evaluate(
+    converter: Converter, lines: Iterable[str], history: "History | None", progress: Progress
+) -> PinyinEvaluation:
     """A line is pinyin, a tab and the answer; or Chinese text, whose clauses are typed in turn."""
     clauses = characters = right = whole = 0
     for typed, answer, context in _cases(lines):
-        text = converter.convert(typed, 1, context, False, False, Blocklist(()))[0].text
+        text = converter.convert(
+            typed, 1, converter.context(context, history, False), False, Blocklist(())
+        )[0].text
         clauses, characters, whole = clauses + 1, characters + len(answer), whole + (text == answer)
         right += sum(a == b for a, b in zip(text, answer, strict=False))
         progress(f"evaluating: {clauses:,} clauses", None)
@@ -335,6 +343,6 @@ def _cases(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
             continue
         for clause in _CLAUSE.finditer(line):
             if len(clause[0]) <= limits.PINYIN_CHARACTERS // 7:
-                before = earlier + line[max(clause.start() - HISTORY, 0) : clause.start()]
+                before = earlier + line[max(clause.start() - REACH, 0) : clause.start()]
                 yield " ".join(pronunciation.usual_pronunciation(clause[0])), clause[0], before
-        earlier = f"{earlier}{line}\n"[-HISTORY:]
+        earlier = f"{earlier}{line}\n"[-REACH:]

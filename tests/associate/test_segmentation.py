@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markovtext import NgramModel
 from markovtext.associate.lexicons import Layer, Stack
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.ranking import candidates
+from markovtext.associate.ranking import ranked
 from markovtext.associate.segmentation import Segmenter
 from markovtext.ngram.vocabulary import WORD
 
@@ -21,10 +21,9 @@ def test_any_stack_of_dictionaries_suggests_what_one_with_all_their_words_does(l
     segmenter = Segmenter(MODEL)
 
     def suggested(*lists):
-        stack = Stack(MODEL.vocabulary, *(Layer.of(words, True) for words in lists))
-        history, cut = segmenter.no_history._replace(stack=stack), segmenter.cut("热爱中")
-        prompt = Prompt(segmenter, cut, 0, 2, 3, history, complete=True)
-        return {stack[one.word]: one.probability for one in candidates(prompt, 50, WORD)}
+        stack = segmenter.stack = Stack(MODEL.vocabulary, *map(Layer.of, lists))
+        prompt = Prompt(segmenter, segmenter.cut("热爱中"), 0, 2, 3, complete=True)
+        return {stack[one.word]: one.probability for one in ranked(prompt, 50, WORD).candidates}
 
     expected = suggested(["中国结", "中国队", "中国风"], [])
     assert expected.keys() >= {"中国", "中国结", "中国队", "中国风"}

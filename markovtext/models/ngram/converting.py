@@ -7,6 +7,7 @@ from markovtext.models.ngram.core import Core
 from markovtext.output.display import Rows
 
 if TYPE_CHECKING:
+    from markovtext.associate.history.history import History
     from markovtext.spelling.pinyin import Conversion
 
 
@@ -23,10 +24,12 @@ class Converting(Core):
         traditional: bool = False,
         block: Block = None,
         user_dict: Dictionary = None,
+        history: "History | None" = None,
     ) -> "Rows[Conversion]":
         """The k likeliest texts that the pinyin spells. `context` is the text so far."""
         converter = self._converter(self._segmenter_with(user_dict))
-        return Rows(converter.convert(text, k, context, fuzzy, traditional, self._blocklist(block)))
+        before = converter.context(context, history, traditional)
+        return Rows(converter.convert(text, k, before, fuzzy, self._blocklist(block)))
 
     def pinyin_first_words(
         self,
@@ -38,7 +41,9 @@ class Converting(Core):
         traditional: bool = False,
         block: Block = None,
         user_dict: Dictionary = None,
+        history: "History | None" = None,
     ) -> list[tuple[str, str]]:
         """The likeliest first words of the pinyin, each with the pinyin that it leaves."""
         converter = self._converter(self._segmenter_with(user_dict))
-        return converter.first_words(text, k, context, fuzzy, traditional, self._blocklist(block))
+        before = converter.context(context, history, traditional)
+        return converter.first_words(text, k, before, fuzzy, self._blocklist(block))
