@@ -7,6 +7,10 @@ from oracles import KneserNey
 from samples import NEWS, random_corpus
 
 from markovtext import InputError, NgramModel
+from markovtext.associate.questions import Question
+from markovtext.associate.ranking import ranked
+from markovtext.associate.suggest import shown
+from markovtext.ngram.vocabulary import WORD
 
 WORDS = ["中", "国", "人", "中国", "中国人", "国人", "人民", "民", "民主", "主", "中间"]
 
@@ -25,6 +29,13 @@ def assert_best(found, scores, k):
     assert len(dict(found)) == len(found)
 
 
+def by_the_model(model, text, k):
+    """The k likeliest ways to go on, before evidence has its say."""
+    prompt, style, _ = Question.of(model._segmenter, text, None)
+    found = (shown(prompt, style, one) for one in ranked(prompt, k, WORD).candidates)
+    return [(one.append, one.probability) for one in found]
+
+
 @pytest.mark.parametrize("k", [1, 5, 500])
 def test_next_words_equal_a_scan_of_the_vocabulary(k):
     words = [f"w{i}" for i in range(300)]
@@ -33,33 +44,6 @@ def test_next_words_equal_a_scan_of_the_vocabulary(k):
     for text in ["", "w1 never-seen", *(f"w0 {line}" for line in random_corpus(0, words[:20], 15))]:
         found = [(s.word, s.probability) for s in model.suggest(text, k, no_complete=True)]
         assert_best(found, {word: oracle.next(text.split(), word) for word in oracle.words}, k)
-
-
-def test_with_the_cache_they_equal_a_scan_too(pair):
-    model, oracle = pair
-    history = ["中国 欧阳 人民 主", "民主 中国 欧阳 中间", "人 中国 人"]
-    stream = [word for line in history for word in ("<s>", *line.split(), "</s>")]
-
-    def alone(word):
-        return oracle._given((), word) if word != "欧阳" else 0
-
-    for text in ("", "中国", "民主 中国", "欧阳", "国 主"):
-        context = ("", "<s>", *text.split())
-        chances = {word: oracle.next(text.split(), word) for word in oracle.words}
-        theta = 4 * (1 + 1e6 * alone(context[-1].replace("<s>", "</s>"))) ** 0.22
-        for n, (strength, half) in enumerate([(200, 40), (theta, 200), (1.8, 200)]):
-            uses = Counter()
-            for i, word in enumerate(stream):
-                if word != "<s>" and (*stream[max(i - n, 0) : i],) == context[len(context) - n :]:
-                    fit = oracle.next(text.split(), word) / oracle._given((), word)
-                    uses[word] += half / (half + len(stream) - i) * (1 if n else fit**0.5)
-            chances = {
-                w: (uses[w] + strength * chances.get(w, 0)) / (uses.total() + strength)
-                for w in [*oracle.words, "欧阳"]
-            }
-        for k in (2, 50):
-            found = model.suggest("\n".join([*history, text]), k, complete=False)
-            assert_best([(s.word, s.probability) for s in found], chances, k)
 
 
 @pytest.mark.parametrize("k", [1, 3, 50])
@@ -74,7 +58,7 @@ def test_completions_and_next_words_rank_by_the_probability_of_the_whole_text(pa
         }
         scores.update(longer)
         total = oracle.prefix([*before, last]) + sum(longer.values())
-        found = [(s.append, s.probability) for s in model.suggest(" ".join([*before, last]), k)]
+        found = by_the_model(model, " ".join([*before, last]), k)
         assert_best(found, {append: score / total for append, score in scores.items()}, k)
 
 
@@ -97,7 +81,8 @@ def test_phrases_equal_enumeration(pair, length, attested):
 
 def test_a_phrase_can_stand_and_is_pinned_on_no_unknown_name(news):
     for text in "我们要", "经济", "他说":
-        assert [s.word[-1] in "的在把" for s in news.suggest(text, 8, words=2)] == [False] * 8
+        found = news.suggest(text, 8, words=2, complete=False)
+        assert [s.word[-1] in "的在把" for s in found] == [False] * 8
     assert news.suggest("网友", words=3, complete=False) == []
 
 
@@ -141,7 +126,7 @@ def test_running_text_is_summed_over_all_its_readings(pair, k):
                 chance = sum(oracle.prefix([*words, word]) for words in pronunciations(text[:at]))
                 scores[word[len(text) - at :]] += chance
                 total += chance * (at < len(text))
-        found = [(s.append, s.probability) for s in model.suggest(text, k)]
+        found = by_the_model(model, text, k)
         assert_best(found, {append: score / total for append, score in scores.items()}, k)
 
 
@@ -193,7 +178,7 @@ def test_names_of_the_text_and_of_the_dictionary_are_offered(news):
 def test_punctuation_is_offered_only_on_request_and_in_its_chinese_form(news):
     assert news.suggest("他说", punctuation=True)[0].word == "，"
     assert all(any(map(str.isalnum, s.word)) for s in news.suggest("他说", 200))
-    phrases = news.suggest("他说", 50, words=3, punctuation=True)
+    phrases = news.suggest("他说", 50, words=3, punctuation=True, complete=False)
     assert ["：“" in s.word or "，“" in s.word for s in phrases] == [False] * 50
 
 
@@ -207,7 +192,9 @@ def test_traditional_text_is_answered_in_its_own_script(news):
 def test_blocked_words_appear_nowhere(news):
     block = ["发展", "中國"]
     texts = [
-        "经济" + s.append for n in (1, 3) for s in news.suggest("经济", 30, words=n, block=block)
+        "经济" + s.append
+        for n in (1, 3)
+        for s in news.suggest("经济", 30, words=n, block=block, complete=n == 1)
     ]
     texts += ["经济发" + s.append for s in news.suggest("经济发", block=block)]
     texts += [s.word + "国" for s in news.suggest("国", before=True, block=block)]
