@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from markovtext.associate.history.history import History as History
     from markovtext.associate.scoring import Score as Score
     from markovtext.associate.scoring import WordScore as WordScore
-    from markovtext.associate.suggest import Suggestion as Suggestion
+    from markovtext.associate.suggestion import Completion as Completion
+    from markovtext.associate.suggestion import Suggestion as Suggestion
     from markovtext.corpus.lists import read_blocklist as read_blocklist
     from markovtext.corpus.lists import read_dictionary as read_dictionary
     from markovtext.corpus.loading import read_tagged as read_tagged
@@ -63,7 +64,7 @@ _EXPORTS = {
     "associate.generate": "Generated",
     "associate.history.history": "History",
     "associate.scoring": "Score WordScore",
-    "associate.suggest": "Suggestion",
+    "associate.suggestion": "Completion Suggestion",
     "corpus.lists": "read_blocklist read_dictionary",
     "corpus.loading": "read_tagged read_texts",
     "entities.recogniser": "Entity",

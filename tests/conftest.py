@@ -44,6 +44,10 @@ KERNEL_TESTS = (
     "test_regression",
     "test_segmentation",
     "test_tokens",
+    "test_cache_model",
+    "test_complete",
+    "test_whole",
+    "test_evidence",
 )
 LARGE = {"news", "tagger", "people_daily", "general"}  # fixtures that are too slow to interpret
 

@@ -1,29 +1,38 @@
-"""Measuring an n-gram model on held-out text (docs/suggestions.md gives the protocol)."""
+"""Measuring an n-gram model on held-out text (docs/models.md gives the protocol)."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from markovtext.associate import scoring
-from markovtext.associate.cache_model import HISTORY
+from markovtext.associate.complete import complete
+from markovtext.associate.endings import Endings
+from markovtext.associate.memories import REACH
 from markovtext.associate.prompt import Prompt
-from markovtext.associate.ranking import candidates
-from markovtext.associate.segmentation import History, Segmenter
+from markovtext.associate.questions import Question
+from markovtext.associate.segmentation import Segmenter
+from markovtext.associate.style import Style
+from markovtext.associate.suggest import suggest
 from markovtext.errors import InputError, Progress
 from markovtext.ngram.counting import chunked
 from markovtext.ngram.vocabulary import START, UNKNOWN, WORD, word_classes
-from markovtext.runtime.arrays import log
+from markovtext.runtime.arrays import lengths, log
+from markovtext.text.blocklist import Blocklist
 from markovtext.text.tokenizer import Cut, Text
 
+if TYPE_CHECKING:
+    from markovtext.associate.history.history import History
+
 _SHOWN = 5
-_TYPED = 60  # the typist's sentence is looked back on for this many characters
+_NOTHING_BLOCKED = Blocklist(())
 
 
 class NgramEvaluation(NamedTuple):
-    """The shares are of the words, not counting punctuation, or of their characters."""
+    """The shares are of the words, not counting punctuation, or of their characters. With a
+    history, what is saved is a share of all the characters."""
 
     tokens: int  # words and sentence ends
     unknown_rate: float  # of the tokens
@@ -36,8 +45,21 @@ class NgramEvaluation(NamedTuple):
     keys_saved: float  # the same, less one key for each suggestion taken
 
 
-def evaluate(segmenter: Segmenter, texts: Iterable[Text], progress: Progress) -> NgramEvaluation:
-    """The texts are read as one, so each sentence has those before it as its history."""
+def evaluate(
+    segmenter: Segmenter, texts: Iterable[Text], history: "History | None", progress: Progress
+) -> NgramEvaluation:
+    """The texts are read as one, so each sentence has those before it as earlier clauses. With a
+    history, though, each line is typed as a message of its own, and with `complete`."""
+    endings = Endings.of(segmenter.model)
+
+    def suggested(text: str) -> list[str]:
+        offers = suggest(*Question.of(segmenter, text, None), _SHOWN, WORD, _NOTHING_BLOCKED)
+        return [offer.suggestion.append for offer in offers]
+
+    def completed(text: str) -> list[str]:
+        found = complete(*Question.of(segmenter, text, history), endings, _SHOWN, _NOTHING_BLOCKED)
+        return [one.append or "" for one in found]
+
     tally: Counter[str] = Counter()
     log10 = log10_known = 0.0
     for chunk in chunked(segmenter.tokenizer, texts):
@@ -48,14 +70,19 @@ def evaluate(segmenter: Segmenter, texts: Iterable[Text], progress: Progress) ->
         tally["unknown"] += int(np.count_nonzero(stream == UNKNOWN))
         log10 += float(scores.sum())
         log10_known += float(scores[stream != UNKNOWN].sum())
-        starts, ends, _ = cut.spans
+        (starts, ends, _), text = cut.spans, cut.normalised.text
         for first, stop in pairwise([*np.flatnonzero(cut.opens[:-1]).tolist(), len(starts)]):
-            history = segmenter.history(
-                cut, int(starts.searchsorted(starts[first] - HISTORY)), first
-            )
             _guess(segmenter, history, cut, first, stop, tally)
-            _type(segmenter, history, cut.normalised.text[starts[first] : ends[stop - 1]], tally)
+            if history is None:
+                begin, words = starts[first], cut.words(slice(first, stop))
+                before = text[max(begin - REACH, 0) : begin] or "\n"
+                _type(suggested, before, text[begin : ends[stop - 1]], tally)
+                tally["characters"] += int(lengths(words)[word_classes(words) == WORD].sum())
             progress(f"evaluating: {tally['words']:,} words", None)
+        for line in map(str.strip, chunk.split("\n")) if history is not None else ():
+            _type(completed, "", line, tally)
+            tally["characters"] += len(line)
+            progress(f"typing: {tally['characters']:,} characters", None)
     if not tally["words"]:
         raise InputError("there are no words to evaluate on")
     return NgramEvaluation(
@@ -72,30 +99,33 @@ def evaluate(segmenter: Segmenter, texts: Iterable[Text], progress: Progress) ->
 
 
 def _guess(
-    segmenter: Segmenter, history: History, cut: Cut, first: int, stop: int, tally: Counter[str]
+    segmenter: Segmenter,
+    history: "History | None",
+    cut: Cut,
+    first: int,
+    stop: int,
+    tally: Counter[str],
 ) -> None:
     """Predict each word of a sentence from the whole words before it."""
-    words = cut.words(slice(first, stop))
-    for at, (word, word_class) in enumerate(
-        zip(words, word_classes(words).tolist(), strict=True), first
-    ):
+    words, text = cut.words(slice(first, stop)), cut.normalised.text
+    style = Style(segmenter, "", segmenter.tokenizer.normalise(""))
+    for at, word_class in enumerate(word_classes(words).tolist(), first):
         if word_class == WORD:
-            prompt = Prompt(segmenter, cut, first, at, int(cut.spans.starts[at]), history, False)
-            shown = [history.stack[one.word] for one in candidates(prompt, _SHOWN, WORD)]
-            tally.update(
-                words=1, characters=len(word), first=shown[:1] == [word], shown=word in shown
-            )
+            word, start = words[at - first], int(cut.spans.starts[at])
+            prompt = Prompt(segmenter, cut, first, at, start, False)
+            memories = segmenter.memories(text[max(start - 2 * REACH, 0) : start], history)
+            offers = suggest(prompt, style, memories, _SHOWN, WORD, _NOTHING_BLOCKED)
+            shown = [offer.suggestion.word for offer in offers]
+            tally.update(words=1, first=shown[:1] == [word], shown=word in shown)
 
 
-def _type(segmenter: Segmenter, history: History, text: str, tally: Counter[str]) -> None:
-    """Type a sentence a character at a time, taking the longest suggestion that is right."""
-    done, complete = 0, not segmenter.model.method.is_classroom
+def _type(
+    offered: Callable[[str], Iterable[str]], before: str, text: str, tally: Counter[str]
+) -> None:
+    """Type a text a character at a time, taking the longest offer that is right."""
+    done = 0
     while done < len(text):
-        cut = segmenter.tokenizer.cut(text[max(done - _TYPED, 0) : done])
-        first, stop = cut.opens.tobytes().rfind(1), len(cut.opens) - 1
-        prompt = Prompt(segmenter, cut, first, stop, len(cut.normalised.text), history, complete)
-        tails = [history.stack[one.word][one.typed :] for one in candidates(prompt, _SHOWN, WORD)]
-        saved = max((len(tail) for tail in tails if text.startswith(tail, done)), default=0)
-        tally["saved"] += saved
-        tally["taken"] += saved > 0
+        offers = offered(before + text[max(done - 2 * REACH, 0) : done])
+        saved = max((len(added) for added in offers if text.startswith(added, done)), default=0)
+        tally.update(saved=saved, taken=saved > 0)
         done += saved or 1

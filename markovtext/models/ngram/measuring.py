@@ -18,6 +18,7 @@ from markovtext.text.tokenizer import Text
 
 if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation
+    from markovtext.associate.history.history import History
     from markovtext.spelling.pinyin import PinyinEvaluation
 
 
@@ -97,23 +98,38 @@ class Measuring(Core):
 
     @overload
     def evaluate(
-        self, texts: Iterable[Text], *, pinyin: Literal[False] = False, progress: Progress = ignore
+        self,
+        texts: Iterable[Text],
+        *,
+        pinyin: Literal[False] = False,
+        history: "History | None" = None,
+        progress: Progress = ignore,
     ) -> "NgramEvaluation": ...
     @overload
     def evaluate(
-        self, texts: Iterable[Text], *, pinyin: Literal[True], progress: Progress = ignore
+        self,
+        texts: Iterable[Text],
+        *,
+        pinyin: Literal[True],
+        history: "History | None" = None,
+        progress: Progress = ignore,
     ) -> "PinyinEvaluation": ...
     def evaluate(
-        self, texts: Iterable[Text], *, pinyin: bool = False, progress: Progress = ignore
+        self,
+        texts: Iterable[Text],
+        *,
+        pinyin: bool = False,
+        history: "History | None" = None,
+        progress: Progress = ignore,
     ) -> Any:
         """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` does."""
         from markovtext.associate import evaluate
         from markovtext.spelling import pinyin as conversion
 
         if not pinyin:
-            return evaluate.evaluate(self._segmenter, texts, progress)
+            return evaluate.evaluate(self._segmenter, texts, history, progress)
         lines = map("".join, checks.each(checks.words, texts))
-        return conversion.evaluate(self._converter(self._segmenter), lines, progress)
+        return conversion.evaluate(self._converter(self._segmenter), lines, history, progress)
 
     def _id_of(self, word: str) -> int:
         vocabulary, segmenter = self.parts.vocabulary, self._segmenter

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from markovtext.models.ngram.writing import Writing
 from markovtext.ngram.vocabulary import FIRST_WORD
 from markovtext.runtime.files import FilePath
 from markovtext.text.tokenizer import TOKENIZERS, Text
-
-if TYPE_CHECKING:
-    pass
+from markovtext.text.weights import Weights
 
 
 class NgramModel(Writing, Converting, Measuring):
@@ -31,6 +29,7 @@ class NgramModel(Writing, Converting, Measuring):
         order: int | None = None,
         tokenizer: str | None = None,
         *,
+        weights: Weights = None,
         smoothing: str | None = None,
         add: float | None = None,
         min_count: int = 1,
@@ -43,7 +42,8 @@ class NgramModel(Writing, Converting, Measuring):
         """Train on texts, or on sentences given as lists of words.
 
         The default is a Kneser-Ney trigram on jieba's words. With `base`, the texts are added to
-        that model, and its settings are the defaults.
+        that model, and its settings are the defaults. A text counts as often as `weights` says, or
+        its value in a mapping such as a Counter.
         """
         from markovtext.ngram import training
 
@@ -52,7 +52,7 @@ class NgramModel(Writing, Converting, Measuring):
         trainer = training.Trainer(
             grown, asked, min_count, resolve_dictionary(user_dict), cluster, progress
         )
-        evaluation = None
+        texts, evaluation = trainer.weighted(texts, weights), None
         if holdout is not None:
             texts, held = trainer.split(texts, holdout)
             trainer.count(texts)
@@ -132,10 +132,16 @@ class NgramModel(Writing, Converting, Measuring):
 
     def warm_up(self) -> None:
         """Load or compile all that questions need, so that none of them waits for that."""
+        from markovtext.associate.history.history import History
+
+        with History() as history:
+            history.learn("你好")
+            self.complete("n", history=history, whole=True)
         word = self.parts.vocabulary[len(self.parts.vocabulary) // 2]
         for text in ("", word, f"欧阳锋用iPhone。{word}，经济"):
             for words in (1, 3):
                 self.suggest(text, words=words, user_dict=["欧阳锋", "A"] if text else None)
+            self.complete(text)
             self.suggest(text, before=True)
             self.fill(f"{text}__{word}")
             self.generate(text, block=[word + word])

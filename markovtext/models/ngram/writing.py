@@ -6,10 +6,12 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from markovtext import limits
-from markovtext.associate.cache_model import HISTORY, context_of
+from markovtext.associate.memories import REACH
 from markovtext.associate.prompt import Prompt
+from markovtext.associate.questions import Question
 from markovtext.associate.style import Style
-from markovtext.associate.suggest import Suggestion, suggest
+from markovtext.associate.suggest import suggest
+from markovtext.associate.suggestion import Suggestion
 from markovtext.corpus.lists import Block, Dictionary
 from markovtext.errors import InputError, Notify, ignore
 from markovtext.models.ngram.core import Core
@@ -18,9 +20,11 @@ from markovtext.output.display import Rows
 from markovtext.text import checks
 
 if TYPE_CHECKING:
+    from markovtext.associate.endings import Endings
     from markovtext.associate.fill import Filling
     from markovtext.associate.generate import Generated, Generator
-    from markovtext.associate.phrases import Phrases
+    from markovtext.associate.history.history import History
+    from markovtext.associate.suggestion import Completion
 
 
 class Writing(Core):
@@ -39,11 +43,13 @@ class Writing(Core):
         punctuation: bool = False,
         block: Block = None,
         user_dict: Dictionary = None,
+        history: "History | None" = None,
         notify: Notify = ignore,
     ) -> Rows[Suggestion]:
         """The k likeliest ways to go on from the text, by one word or by `words` of them.
 
-        Half-typed words are completed, unless `complete` is false (or `no_complete` is true).
+        Half-typed words are completed, and what has evidence comes first, unless `complete` is
+        false (or `no_complete` is true), which keeps the model's own order.
         `attested` keeps to what the corpus has whole. With `before`, the words before the text.
         """
         limits.within("words", words, limits.PHRASE_WORDS)
@@ -58,17 +64,45 @@ class Writing(Core):
                 raise InputError("--before gives single words, so it does not go with --words")
             found = suggest_before(segmenter, text, k, lowest_class, blocked, notify)
             return Rows(one for one in found if one.matched or not attested)
-        complete = complete and not (no_complete or self.parts.method.is_classroom)
-        seen = segmenter.tokenizer.normalise(text[-HISTORY:])
-        prompt = Prompt.of(segmenter, segmenter.tokenizer.cut(seen), complete, True)
-        style = Style(segmenter, text, seen)
+        complete = complete and not no_complete
+        question = Question.of(segmenter, text, history, complete)
         if words == 1 and not attested:
-            found = suggest(prompt, style, k, lowest_class, blocked)
+            found = [offer.suggestion for offer in suggest(*question, k, lowest_class, blocked)]
         else:
-            found = self._phrases.suggest(prompt, style, words, attested, k, lowest_class, blocked)
+            from markovtext.associate.phrases import Asked, phrases
+
+            asked = Asked(k, words, attested, complete, lowest_class)
+            found = phrases(*question, self._endings, asked, blocked)
         if notify is not ignore and all(len(one.word) <= len(one.append) for one in found[:1]):
-            prompt.report(notify, self._advice)
+            question.prompt.report(notify, self._advice, question.memories)
         return Rows(found)
+
+    def complete(
+        self,
+        text: str = "",
+        k: int = 5,
+        *,
+        history: "History | None" = None,
+        whole: bool = False,
+        block: Block = None,
+        user_dict: Dictionary = None,
+    ) -> "Rows[Completion]":
+        """Up to k continuations, to the end of the sentence at most, that save the most typing.
+
+        With `whole`, the heaviest texts of the history that begin with the text, which may be
+        characters, pinyin, initials or a mix.
+        """
+        limits.within("k", k, limits.PATHS)
+        checks.text(text)
+        blocked = self._blocklist(block)
+        if whole:
+            from markovtext.associate.whole import whole_texts
+
+            return Rows(whole_texts(history, text, k, blocked))
+        from markovtext.associate.complete import complete
+
+        question = Question.of(self._segmenter_with(user_dict), text, history)
+        return Rows(complete(*question, self._endings, k, blocked))
 
     def fill(
         self, text: str, k: int = 5, *, punctuation: bool = False, block: Block = None
@@ -138,11 +172,11 @@ class Writing(Core):
         limits.check_seed(seed)
         segmenter, state, style = self._segmenter, self.parts.opening, self._no_prefix
         if checks.text(text):
-            seen = segmenter.tokenizer.normalise(text[-HISTORY:])
+            seen = segmenter.tokenizer.normalise(text[-REACH:])
             prompt = Prompt.of(segmenter, segmenter.tokenizer.cut(seen))
             style = Style(segmenter, text, seen)
             prompt.report(notify, self._advice)
-            state = context_of(prompt.state)
+            state = prompt.state
         return style, self._generator(temperature).sentences(
             state, style, n, seed, top_k, max_words, self._blocklist(block)
         )
@@ -156,10 +190,10 @@ class Writing(Core):
         return Style(self._segmenter, "", self._segmenter.tokenizer.normalise(""))
 
     @cached_property
-    def _phrases(self) -> "Phrases":
-        from markovtext.associate.phrases import Phrases
+    def _endings(self) -> "Endings":
+        from markovtext.associate.endings import Endings
 
-        return Phrases(self.parts)
+        return Endings.of(self.parts)
 
     def _generator(self, temperature: float | None) -> "Generator":
         from markovtext.associate.generate import Generator
