@@ -20,6 +20,9 @@ from markovtext.errors import MarkovTextError
 _JOBS = {
     "Suggest and write": {
         "suggest": ("words", "The likeliest next words."),
+        "complete": ("history", "The rest of the phrase, or a search box's whole queries."),
+        "learn": ("history", "Add what you write to a history."),
+        "forget": ("history", "Take texts out of a history."),
         "pinyin": ("words", "The characters that pinyin spells."),
         "type": ("live", "Candidates while you type, in characters or in pinyin."),
         "fill": ("words", "The best word for each _ in a text."),
@@ -43,7 +46,7 @@ _JOBS = {
         "merge": ("train", "Add up the counts of n-gram models."),
         "arpa": ("train", "Exchange models with KenLM and SRILM."),
         "evaluate": ("models", "Measure models on held-out text."),
-        "info": ("models", "What a model is."),
+        "info": ("models", "What a model or a history is."),
     },
     "Teach and deploy": {
         "hmm": ("hmm", "Any HMM or Markov chain, with the working shown."),

@@ -179,7 +179,7 @@ def discover(
 
     if output:
         check_destination(output, "empty", never)
-    texts, entries = read_texts(files, **vars(loading)), options.dictionary(user_dict, loading)
+    texts, entries = read_texts(files, **loading.keywords()), options.dictionary(user_dict, loading)
     tagger = options.tagger(model)
     with progress_bar() as progress:
         found = discover(texts, user_dict=entries, model=tagger, progress=progress, **settings)

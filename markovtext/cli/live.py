@@ -36,10 +36,11 @@ class Choice(NamedTuple):
 @options.fuzzy
 @options.traditional
 @options.punctuation
+@options.path("--history path", "FILE", "Draw on this history, and add each line to it.")
 @options.block
 @options.user_dict
 @options.reads_files
-def type_(model: str, pinyin: bool, loading: Loading, **settings: Any) -> None:
+def type_(model: str, pinyin: bool, path: str | None, loading: Loading, **settings: Any) -> None:
     """Show candidates while you type. Tab or a digit takes one; in pinyin, the space bar too.
 
     To type a digit itself, press Esc first; digits after a digit are always typed. Enter ends a
@@ -55,7 +56,8 @@ def type_(model: str, pinyin: bool, loading: Loading, **settings: Any) -> None:
 
     from markovtext.runtime.kernels import brief_work_interpreted
 
-    settings, ngrams = options.with_lists(settings, loading), options.ngrams(model)
+    settings, ngrams = options.opened(settings, loading), options.ngrams(model)
+    history = settings["history"] = None if path is None else options.history_at(path, create=True)
     earlier = ""
     with brief_work_interpreted(0):  # so that no keystroke waits for numba
         for text in ("。好", "欧阳锋。ni"):
@@ -71,6 +73,8 @@ def type_(model: str, pinyin: bool, loading: Loading, **settings: Any) -> None:
                 line = session.prompt()
             except EOFError, KeyboardInterrupt:
                 return
+            if history is not None:
+                history.learn(line)
             earlier = f"{earlier}{line}\n"[-2000:]
             if not sys.stdout.isatty():
                 print(line, flush=True)

@@ -102,6 +102,7 @@ def report(evaluations: dict[str, Any], json: bool) -> None:
 )
 @kind
 @options.flag("--pinyin", "Measure pinyin to characters, on Chinese text or on pairs.")
+@options.path("--history", "FILE", "Measure with this history, and the keys that `complete` saves.")
 @options.tags("the one like the model's tags")
 @options.as_json
 @options.reads_files
@@ -110,6 +111,7 @@ def evaluate(
     names: tuple[str, ...],
     kind: str | None,
     pinyin: bool,
+    history: str | None,
     tags: str | None,
     json: bool,
     loading: Loading,
@@ -119,6 +121,7 @@ def evaluate(
     \b
     Examples:
       markovtext evaluate held-out.txt -m news.mt -m general
+      markovtext evaluate later-messages.txt -m general --history desk.db
       markovtext evaluate dev.conllu -m tagger.mt
     """
     from markovtext.corpus.loading import read_tagged, read_texts, usual_kind
@@ -129,7 +132,9 @@ def evaluate(
     own = {name: _load(name, "") for name in names if name not in NAMES}
     if own:
         kind = kind or next(iter(own.values())).kind
-    kind = kind or ("tagger" if not pinyin and usual_kind(files, loading) != "raw" else "ngram")
+    learnt = None if history is None else options.history_at(history)
+    option = "--pinyin" if pinyin else "--history" if learnt else ""
+    kind = kind or ("tagger" if not option and usual_kind(files, loading) != "raw" else "ngram")
     kept: dict[object, list[Any]] = {}
 
     def once(key: object, read: Callable[[], Iterable[Any]]) -> Iterable[Any]:
@@ -143,14 +148,14 @@ def evaluate(
             has_pairs = pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
             how = options.as_lines(loading) if has_pairs else loading
             verbatim = model.info()["tokenizer"] == "space"
-            texts = once("texts", lambda: read_texts(files, verbatim=verbatim, **vars(how)))
+            texts = once("texts", lambda: read_texts(files, verbatim=verbatim, **how.keywords()))
             if pinyin:
-                return model.evaluate(texts, pinyin=True, progress=progress)
-            return model.evaluate(texts, progress=progress)
-        if pinyin:
-            raise ModelError("--pinyin measures an n-gram model, and this is a tagger")
+                return model.evaluate(texts, pinyin=True, history=learnt, progress=progress)
+            return model.evaluate(texts, history=learnt, progress=progress)
+        if option:
+            raise ModelError(f"{option} measures an n-gram model, and this is a tagger")
         column = tags or column_like(model)
-        sentences = once(column, lambda: read_tagged(files, tags=column, **vars(loading)))
+        sentences = once(column, lambda: read_tagged(files, tags=column, **loading.keywords()))
         result = model.evaluate(sentences, progress=progress)
         if 2 * sum(one.words for one in result.tags if one.tag not in model.tags) > result.words:
             note("most of these tags are not the model's, so the figures for tags mean little")
@@ -163,19 +168,20 @@ def evaluate(
 
 
 @click.command()
-@click.argument("name", metavar="[MODEL]", required=False, type=options.FILE)
+@click.argument("name", metavar="[MODEL or HISTORY]", required=False, type=options.FILE)
 @options.model
 @kind
 @options.plot
 @options.as_json
 def info(name: str | None, model: str, kind: str | None, plot: str | None, json: bool) -> None:
-    """What a model is. --plot draws a tagger's transitions.
+    """What a model or a history is. --plot draws a tagger's transitions.
 
     \b
     Examples:
       markovtext info news.mt
       markovtext info --kind tagger --plot tags.png
     """
+    from markovtext.associate.history.database import is_database
     from markovtext.models import pretrained
     from markovtext.models.tagger.model import Tagger
     from markovtext.output import pictures
@@ -183,6 +189,8 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
 
     pictures.check_destination(plot)
     name = name or model
+    if name not in pretrained.NAMES and not plot and is_database(name):
+        return _write_facts({"history": name} | options.history_at(name).info(), json)
     with brief_work_interpreted():
         loaded = _load(name, kind or ("tagger" if plot else "ngram"))
     if plot:
@@ -192,6 +200,10 @@ def info(name: str | None, model: str, kind: str | None, plot: str | None, json:
     facts = {"model": name, "kind": None} | loaded.info()
     if name in pretrained.NAMES:
         facts["terms"] = pretrained.terms(name, loaded.kind)
+    return _write_facts(facts, json)
+
+
+def _write_facts(facts: dict[str, Any], json: bool) -> None:
     if json:
         write_lines([as_json(facts)])
         return

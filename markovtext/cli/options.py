@@ -14,6 +14,7 @@ from markovtext.cli.output import note, progress_bar
 from markovtext.corpus.sources import FORMATS, Loading
 
 if TYPE_CHECKING:
+    from markovtext.associate.history.history import History
     from markovtext.models.base import Model
     from markovtext.models.ngram.model import NgramModel
     from markovtext.models.tagger.model import Tagger
@@ -61,6 +62,13 @@ user_dict = path(
     "--user-dict", "FILE", "Entries that stay whole: word [frequency] [tag].", multiple=True
 )
 block = path("--block", "FILE", "Words to keep out, one on each line.", multiple=True)
+history = path("--history", "FILE", "Draw on this history too, which `learn` makes.")
+weight_field = click.option(
+    "--weight-field",
+    type=typed,
+    metavar="NAME",
+    help="The column with each text's count, or none.  [default: an evident one]",
+)
 punctuation = flag("--punctuation", "Offer punctuation too.")
 fuzzy = flag("--fuzzy", "Allow z/zh, c/ch, s/sh, n/l and -n/-ng.")
 traditional = flag("--traditional", "Write traditional characters.")
@@ -169,14 +177,23 @@ def dictionary(paths: tuple[str, ...], loading: Loading) -> dict[str, str | None
     return read_dictionary(paths, **decoding(loading)) if paths else None
 
 
-def with_lists(settings: dict[str, Any], loading: Loading) -> dict[str, Any]:
-    """A command's options, with the entries in place of the files of --user-dict and --block."""
+def opened(settings: dict[str, Any], loading: Loading) -> dict[str, Any]:
+    """A command's options, with what --user-dict, --block and --history hold in their place."""
     from markovtext.corpus.lists import read_blocklist
 
     lists: dict[str, Any] = {"block": read_blocklist(settings["block"], **decoding(loading))}
     if "user_dict" in settings:
         lists["user_dict"] = dictionary(settings["user_dict"], loading)
+    if settings.get("history") is not None:
+        lists["history"] = history_at(settings["history"])
     return settings | lists
+
+
+def history_at(path: str, create: bool = False) -> "History":
+    """The history in a file."""
+    from markovtext.associate.history.history import History
+
+    return History(path, create=create)
 
 
 def named_queries(

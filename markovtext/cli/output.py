@@ -38,6 +38,17 @@ def write_lines(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
+def answer_each(batches: Iterable[list[str]], answer: Callable[[str], Iterable[str]]) -> None:
+    """Write the lines that answer each query, a batch at a time."""
+    for batch in batches:
+        write_lines(row for line in batch for row in answer(line))
+
+
+def columns(header: Sequence[str], rows: Sequence[Sequence[object]], text: str | None) -> list[str]:
+    """The answers to lines that were read have an empty line after each."""
+    return [*table(rows, header=header), *[""] * (text is None)]
+
+
 def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], form: str | None) -> None:
     """As CSV for Excel; on a terminal in columns; or else as TSV with no header."""
     from markovtext.output.sheets import cell, csv_line

@@ -1,39 +1,30 @@
 """suggest, generate, fill, pinyin and score."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
 from markovtext import limits
 from markovtext.cli import options
-from markovtext.cli.output import note, table, write_lines
+from markovtext.cli.output import answer_each, columns, note, table, write_lines
 from markovtext.corpus.sources import Loading
 from markovtext.output import answers
 from markovtext.output.answers import as_json
-
-
-def _answer_each(batches: Iterable[list[str]], answer: Callable[[str], Iterable[str]]) -> None:
-    for batch in batches:
-        write_lines(row for line in batch for row in answer(line))
-
-
-def _columns(
-    header: Sequence[str], rows: Sequence[Sequence[object]], text: str | None
-) -> list[str]:
-    """The answers to lines that were read have an empty line after each."""
-    return [*table(rows, header=header), *[""] * (text is None)]
 
 
 @click.command()
 @options.text
 @options.model
 @options.count("-k", most=limits.K, default=5, help="How many.")
-@options.count("--words", most=limits.PHRASE_WORDS, default=1, help="Offer phrases of N words.")
+@options.count(
+    "--words", most=limits.PHRASE_WORDS, default=1, help="Offer phrases of up to N words."
+)
 @options.flag("--attested", "Only what the corpus has whole, of up to N words.")
 @options.flag("--before", "The words that come before the text.")
-@options.flag("--no-complete", "Next words only: the last word is whole.")
+@options.flag("--no-complete", "The last word is whole, and the order is the model's own.")
 @options.punctuation
+@options.history
 @options.block
 @options.user_dict
 @options.source
@@ -58,7 +49,7 @@ def suggest(
     if settings["before"] and settings["words"] > 1:
         raise click.UsageError("choose one of --before and --words")
     batches = options.queries(text, source, loading)
-    settings = options.with_lists(settings, loading)
+    settings = options.opened(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
@@ -68,9 +59,9 @@ def suggest(
         if not found:
             note(f"the model has nothing to offer for “{line[-20:]}”")
         rows = [(one.word, f"{one.probability:.4g}", one.count) for one in found]
-        return _columns(("word", "probability", "count"), rows, text)
+        return columns(("word", "probability", "count"), rows, text)
 
-    _answer_each(batches, answer)
+    answer_each(batches, answer)
 
 
 @click.command()
@@ -110,7 +101,7 @@ def generate(
       markovtext generate -n 5
     """
     batches = options.queries("" if text is None and not source else text, source, loading)
-    settings = options.with_lists(settings, loading) | {"notify": note}
+    settings = options.opened(settings, loading) | {"notify": note}
     ngrams = options.ngrams(model, once=not source and settings["n"] <= limits.PATHS)
 
     def answer(line: str) -> Iterable[str]:
@@ -118,7 +109,7 @@ def generate(
             return (as_json(one._asdict()) for one in ngrams.generate_words(line, **settings))
         return ngrams.generate(line, **settings)
 
-    _answer_each(batches, answer)
+    answer_each(batches, answer)
 
 
 @click.command()
@@ -147,7 +138,7 @@ def fill(
     from markovtext.associate.fill import has_blank
 
     batches = options.queries(text, source, loading)
-    settings = options.with_lists(settings, loading)
+    settings = options.opened(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
@@ -157,9 +148,9 @@ def fill(
         if json:
             return [as_json(answers.listed("fill", line, found))]
         rows = [(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found]
-        return _columns(("text", "words", "probability"), rows, text)
+        return columns(("text", "words", "probability"), rows, text)
 
-    _answer_each(batches, answer)
+    answer_each(batches, answer)
 
 
 @click.command()
@@ -169,6 +160,7 @@ def fill(
 @click.option("--context", type=options.typed, default="", metavar="TEXT", help="The text so far.")
 @options.fuzzy
 @options.traditional
+@options.history
 @options.block
 @options.user_dict
 @options.source
@@ -192,7 +184,7 @@ def pinyin(
       markovtext pinyin "ta zai yi yuan gong zuo" --context 他是一名医生。
     """
     batches = options.queries(text, source, options.as_lines(loading))
-    settings = options.with_lists(settings, loading)
+    settings = options.opened(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
     def answer(line: str) -> list[str]:
@@ -202,11 +194,11 @@ def pinyin(
             return [as_json(answers.listed("pinyin", typed, found))]
         if settings["k"] == 1:
             return ["".join(one.text for one in found)]
-        return _columns(
+        return columns(
             ("text", "probability"), [(one.text, f"{one.probability:.4g}") for one in found], text
         )
 
-    _answer_each(batches, answer)
+    answer_each(batches, answer)
 
 
 @click.command()

@@ -9,6 +9,7 @@ Json = dict[str, Any]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 _KEYS = {
     "suggest": "suggestions",
+    "complete": "completions",
     "fill": "fillings",
     "pinyin": "conversions",
     "cut": "words",
@@ -36,7 +37,7 @@ def as_data(value: Any) -> Any:
 
 
 def listed(command: str, text: str, results: Sequence[Any]) -> Json:
-    """The answer of suggest, fill, pinyin, cut or entities."""
+    """The answer of suggest, complete, fill, pinyin, cut or entities."""
     items = results if command == "cut" else [one._asdict() for one in results]
     return {"text": text, _KEYS[command]: items}
 

@@ -89,8 +89,9 @@ def load(path: FilePath, kind: str | None = None, mapped: bool = False) -> Store
     file opens sooner and is shared between processes, but must not be written to while in use."""
     try:
         with open(path, "rb") as file:
-            if file.read(len(MAGIC)) != MAGIC:
-                raise ModelError(f"{path} is not a markovtext model")
+            if (start := file.read(len(MAGIC))) != MAGIC:
+                advice = ": a history goes with --history" * start.startswith(b"SQLite")
+                raise ModelError(f"{path} is not a markovtext model{advice}")
             data = _contents(file, mapped)
     except OSError as error:
         raise ModelError(f"cannot open the model {path}: {error.strerror}") from None
