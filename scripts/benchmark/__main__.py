@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import bench_history
 import bench_hmm
 import bench_memory
 import bench_names
@@ -33,6 +34,7 @@ SECTIONS = {
     "ngram-accuracy": bench_ngram.accuracy,
     "tagger-accuracy": bench_tagger.accuracy,
     "today": bench_today.suggestions,
+    "history": bench_history.history,
     "pinyin": bench_today.pinyin,
     "names": bench_names.names,
     "usage": bench_usage.usage,

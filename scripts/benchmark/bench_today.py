@@ -33,10 +33,20 @@ def boundaries(text: str, size: int = 2500) -> list[Boundary]:
     return random.Random(1).sample(found, size)
 
 
+def after_commas(text: str) -> list[Boundary]:
+    """Every place between a comma and Chinese."""
+    ends = [match.end() for match in re.finditer("，(?=[\u4e00-\u9fff])", text)]
+    starts = [text.rfind("\n", 0, end) + 1 for end in ends]
+    return [
+        (text[max(start - 1000, 0) : start], [text[start:end]], text[end : end + 20])
+        for start, end in zip(starts, ends, strict=True)
+    ]
+
+
 def hits(model: NgramModel, places: list[Boundary], history: bool = False) -> tuple[float, Timing]:
     """The share of places where the rest begins with one of five suggestions, and a call's time."""
     texts = [earlier * history + "".join(words) for earlier, words, _ in places]
-    answers, times = _timed(model.suggest, texts)
+    answers, times = timed(model.suggest, texts)
     right = (
         any(p[2].startswith(one.append) for one in found)
         for p, found in zip(places, answers, strict=True)
@@ -44,7 +54,7 @@ def hits(model: NgramModel, places: list[Boundary], history: bool = False) -> tu
     return sum(right) / len(places), Timing(float(np.mean(times)))
 
 
-def _timed(function: Callable, inputs: list) -> tuple[list, list[float]]:
+def timed(function: Callable, inputs: list) -> tuple[list, list[float]]:
     """After one pass to warm up."""
     for one in inputs[:300]:
         function(one)
@@ -75,17 +85,17 @@ def suggestions(data: Data) -> None:
     heading("Hits among five on today's text", "text", "model", "hits", "a call")
     if not data.public:
         return row("skipped: needs --data")
-    general, places = (
-        NgramModel.general(),
-        boundaries((data.public / "ntrex/news.zh-CN.txt").read_text("utf-8")),
-    )
+    news = (data.public / "ntrex/news.zh-CN.txt").read_text("utf-8")
+    general, places = NgramModel.general(), boundaries(news)
     for name, model, history in (
         ("`builtin`", NgramModel.builtin(), False),
         ("`general`", general, False),
-        ("`general`, 1,000 characters of history", general, True),
+        ("`general`, 1,000 characters before", general, True),
     ):
         share, timing = hits(model, places, history)
         row("NTREX", name, f"{share:.1%}", shown(timing))
+        share, timing = hits(model, after_commas(news), history)
+        row("NTREX, after a comma", name, f"{share:.1%}", shown(timing))
     if has("libime") and data.libime:
         answers, timing = _libime(data, "predict", [" ".join(words) for _, words, _ in places])
         fives = (list(filter(_CHINESE.match, one.split()))[:5] for one in answers)  # no punctuation
@@ -151,7 +161,7 @@ def pinyin(data: Data) -> None:
         ("`general`", general, 0),
         ("`general`, 1,000 characters of context", general, 1000),
     ):
-        answers, times = _timed(
+        answers, times = timed(
             lambda case, model=model, size=size: (
                 model.pinyin(case[0], context=text[max(case[2] - size, 0) : case[2]])[0].text
             ),
@@ -184,7 +194,7 @@ def pinyin(data: Data) -> None:
     ]
     whole, initials = ["".join(s) for s in spaced], ["".join(one[0] for one in s) for s in spaced]
     for name, inputs in ("syllables", whole), ("initials", initials), ("both", whole + initials):
-        _, times = _timed(
+        _, times = timed(
             general.pinyin, [one[:n] for one in inputs for n in range(1, len(one) + 1)]
         )
         row(name, *(shown(Timing(float(np.percentile(times, percent)))) for percent in (50, 99)))
