@@ -136,5 +136,7 @@ class CacheModel:
     def _theta(h, total, successors, is_recent):
         if not h:
             return 100 if is_recent else 200 * total**0.6
-        variety = total if successors > 1 else min(total, 1)
-        return (1.5 if h == "\n" else 20) * len(h) ** -0.25 * variety**0.6
+        variety = min(successors, 6) ** 1.4 * min(total, 1) ** 0.6
+        return ((1 if is_recent else 2) if h == "\n" else 7) * max(
+            variety, 3 * total**0.6 * (successors >= 6)
+        )

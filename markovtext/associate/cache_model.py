@@ -6,9 +6,9 @@ updates the probability of the next character or word x, as a Dirichlet prior do
 
     P(x) ← (c(h x) + θ · P(x)) / (c(h) + θ),    starting from the n-gram model's P(x)
 
-c is a weighted count, in which later uses weigh more. θ is small where h is long or ends inside a
-word. It grows with c(h), unless one character has always followed h. Contexts are characters, so
-they hold however a model cuts them into words. With no context, a word's count is multiplied by
+c is a weighted count, in which later uses weigh more. θ is small where h ends inside a
+word. It grows with the variety of what has followed h, as in Witten-Bell. Contexts are characters,
+so they hold however a model cuts them into words. With no context, a word's count is multiplied by
 how well it fits here, (P_model(x | words before) / P_model(x)) ^ FIT.
 
 Unrolled, P(x) = Σ coefficient · c(h x) + rest · P_model(x), which is what `weigh` works out.
@@ -23,9 +23,10 @@ from markovtext.associate.history.suffixes import (
     DEPTH,
     ENDS_WORD,
     LINE,
+    NO_KEY,
     STARTS_WORD,
     Suffixes,
-    key_at,
+    key_after,
     narrow,
     weight_of,
 )
@@ -43,8 +44,10 @@ _PROBES = 4
 _NODES, _KEYS = range(2)
 
 # θ, chosen on held-out news, reviews and a help desk's messages.
-_BETWEEN_WORDS, _INSIDE_WORD = 20.0, 1.5  # for a context of one character that was met once
-_BY_LENGTH, _BY_COUNT = -0.25, 0.6  # its powers of n and of c(h)
+_BETWEEN_WORDS = 7.0  # for a context that one character has always followed
+_INSIDE_WORD = (1.0, 2.0)  # the same for each memory, where the context ends inside a word
+_BY_VARIETY = 1.4  # its power of the number of different characters that have
+_COUNTED, _MANY, _BY_COUNT = 6, 3.0, 0.6  # Past so many of those, it goes by a power of c(h).
 _NO_CONTEXT = (100.0, 200.0)  # for each memory; that of a history grows with its size too
 
 
@@ -150,6 +153,8 @@ def alignment(cache: Cache, node: int) -> tuple[float, float]:
         ending = both = whole = 0.0
         for part in range(len(cache.parts)):
             low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+            if low == high:
+                continue
             suffixes, probes = cache.parts[part], min(high - low, _PROBES)
             for probe in range(probes):
                 weight = scale_of(cache, part) * weight_of(suffixes, low, high) / probes
@@ -169,20 +174,30 @@ def _theta(cache: Cache, node: int, memory: int) -> float:
     count: float = cache.counts[node, memory]
     if node == EMPTY:
         return _NO_CONTEXT[memory] * (count**_BY_COUNT if memory == HISTORY else 1.0)
-    usual = _INSIDE_WORD + (_BETWEEN_WORDS - _INSIDE_WORD) * alignment(cache, node)[0]
-    variety = min(count, 1.0) if _is_unanimous(cache, node, memory) else count
-    return float(usual * cache.length[node] ** _BY_LENGTH * variety**_BY_COUNT)
+    between = alignment(cache, node)[0]
+    usual = between * _BETWEEN_WORDS + (1 - between) * _INSIDE_WORD[memory]
+    successors = _count_successors(cache, node, memory)
+    variety = successors**_BY_VARIETY * min(count, 1.0) ** _BY_COUNT
+    if successors == _COUNTED:
+        variety = max(variety, _MANY * count**_BY_COUNT)
+    return float(usual * variety)
 
 
-def _is_unanimous(cache: Cache, node: int, memory: int) -> bool:
-    """Whether one character has always followed a context."""
-    least, most = 1 << 21, 0
-    for part in range(len(cache.parts)):
-        low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
-        if low < high and memory_of(part) == memory:
-            least = min(least, key_at(cache.parts[part], low, cache.length[node]))
-            most = max(most, key_at(cache.parts[part], high - 1, cache.length[node]))
-    return least == most
+def _count_successors(cache: Cache, node: int, memory: int) -> int:
+    """How many different characters have followed a context, up to _COUNTED."""
+    last = 0
+    for count in range(_COUNTED):
+        least = NO_KEY
+        for part in range(len(cache.parts)):
+            low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+            if low < high and memory_of(part) == memory:
+                least = min(
+                    least, key_after(cache.parts[part], low, high, cache.length[node], last)
+                )
+        if least == NO_KEY:
+            return count
+        last = least
+    return _COUNTED
 
 
 def weigh(cache: Cache, before: int, after: int, size: int) -> tuple[float, float, float]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovtext.associate.cache_model import (
+    EMPTY,
     HIGH,
     LOW,
     Cache,
@@ -16,7 +17,15 @@ from markovtext.associate.cache_model import (
     update,
     weigh,
 )
-from markovtext.associate.history.suffixes import ENDS_SENTENCE, LINE, at_weight, key_at, weight_of
+from markovtext.associate.history.suffixes import (
+    ENDS_SENTENCE,
+    LINE,
+    Suffixes,
+    at_weight,
+    key_at,
+    narrow,
+    weight_of,
+)
 from markovtext.associate.history.texts import GAP
 from markovtext.runtime.arrays import Float64s, Int64s
 from markovtext.runtime.kernels import invariant, kernel
@@ -48,7 +57,7 @@ def grown(memories: Memories, modelled: Tree) -> Tree:
         size = _grow(cache, node, modelled, np.empty(_NAMED, np.int64), out)
         return Tree(out.nodes[:size], out.probability[:size])
 
-    return memories.search(grow, 4096)
+    return memories.search(grow, 8192)
 
 
 @kernel(
@@ -96,29 +105,31 @@ def _child(modelled: Tree, parent: int, key: int) -> int:
 
 
 def _name_frequent(cache: Cache, node: int, least: float, named: Int64s) -> int:
-    """Name the characters to which some context may give the probability `least`.
-
-    A character's suffixes lie together, so one with enough weight is met by two probes in a row.
-    """
+    """Name the characters to which some context may give the probability `least`."""
     count, rest = 0, 1.0
-    while cache.length[node] > 0 and rest >= least:
-        depth, share = cache.length[node], rest
-        for memory in range(2):
-            rest = update(cache, node, memory, rest)[1]
+    while node != EMPTY and rest >= least:
         for part in range(len(cache.parts)):
             low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
-            if low == high:
-                continue
-            suffixes = cache.parts[part]
-            last = key_at(suffixes, low, depth)
-            if last == key_at(suffixes, high - 1, depth):
-                count = _name(named, count, last)
-                continue
-            step = cache.counts[node, memory_of(part)] / scale_of(cache, part) * least / share / 3
-            for probe in range(1, int(weight_of(suffixes, low, high) / step) + 1 if step else 0):
-                key = key_at(suffixes, at_weight(suffixes, low, high, probe * step), depth)
-                count, last = _name(named, count, key) if key == last else count, key
+            if low < high:
+                whole = cache.counts[node, memory_of(part)] / scale_of(cache, part)
+                enough, depth = whole * least / rest / 2, cache.length[node]
+                count = _name_heavy(cache.parts[part], low, high, depth, enough, named, count)
+        for memory in range(2):
+            rest = update(cache, node, memory, rest)[1]
         node = cache.shorter[node]
+    return count
+
+
+def _name_heavy(
+    suffixes: Suffixes, low: int, high: int, depth: int, enough: float, named: Int64s, count: int
+) -> int:
+    """Name the characters that follow with `enough` weight. A character's suffixes lie together,
+    so leaps of that weight land on each of those, and pass over most others."""
+    while low < high and weight_of(suffixes, low, high) >= enough:
+        key = key_at(suffixes, at_weight(suffixes, low, high, enough), depth)
+        start, low = narrow(suffixes, low, high, depth, key)
+        if weight_of(suffixes, start, low) >= enough:
+            count = _name(named, count, key)
     return count
 
 

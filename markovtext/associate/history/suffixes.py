@@ -19,6 +19,7 @@ from markovtext.text.tokenizer import Tokenizer
 DEPTH = 16  # Suffixes are sorted by so many characters.
 TIERS = 4  # A history has so many suffix arrays, of which some may be empty.
 LINE = ord("\n")  # It stands before and after every line.
+NO_KEY = 1 << 21  # above all characters
 STARTS_WORD, ENDS_WORD, ENDS_SENTENCE, IS_PUNCTUATION = 1, 2, 4, 8  # the bits of a mark
 _PART = 1 << 19  # characters that are cut, or suffixes that are sorted, at a time
 
@@ -96,6 +97,15 @@ def narrow(suffixes: Suffixes, low: int, high: int, depth: int, key: int) -> tup
 def key_at(suffixes: Suffixes, suffix: int, depth: int) -> int:
     """A character of a suffix."""
     return int(suffixes.keys[suffixes.order[suffix] + depth])
+
+
+def key_after(suffixes: Suffixes, low: int, high: int, depth: int, key: int) -> int:
+    """The least character above `key` that the suffixes low:high go on with, or else NO_KEY."""
+    if key_at(suffixes, high - 1, depth) <= key:
+        return NO_KEY
+    if key_at(suffixes, low, depth) <= key:
+        low = _first_from(suffixes, low, high, depth, key + 1)
+    return key_at(suffixes, low, depth)
 
 
 def weight_of(suffixes: Suffixes, low: int, high: int) -> float:
