@@ -11,7 +11,7 @@ import click
 from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, width, write_lines, write_table
-from markovtext.corpus.sources import Loading
+from markovtext.corpus.sources import NO_WEIGHTS, Loading
 from markovtext.output import answers
 from markovtext.output.answers import as_json
 
@@ -179,7 +179,10 @@ def discover(
 
     if output:
         check_destination(output, "empty", never)
-    texts, entries = read_texts(files, **loading.keywords()), options.dictionary(user_dict, loading)
+    texts, entries = (
+        read_texts(files, weight_field=NO_WEIGHTS, **loading.keywords()),
+        options.dictionary(user_dict, loading),
+    )
     tagger = options.tagger(model)
     with progress_bar() as progress:
         found = discover(texts, user_dict=entries, model=tagger, progress=progress, **settings)

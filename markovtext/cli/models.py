@@ -8,7 +8,7 @@ import click
 
 from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, write_lines
-from markovtext.corpus.sources import Loading
+from markovtext.corpus.sources import NO_WEIGHTS, Loading
 from markovtext.errors import ModelError
 from markovtext.output.answers import as_data, as_json
 
@@ -148,7 +148,12 @@ def evaluate(
             has_pairs = pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
             how = options.as_lines(loading) if has_pairs else loading
             verbatim = model.info()["tokenizer"] == "space"
-            texts = once("texts", lambda: read_texts(files, verbatim=verbatim, **how.keywords()))
+            texts = once(
+                "texts",
+                lambda: read_texts(
+                    files, verbatim=verbatim, weight_field=NO_WEIGHTS, **how.keywords()
+                ),
+            )
             if pinyin:
                 return model.evaluate(texts, pinyin=True, history=learnt, progress=progress)
             return model.evaluate(texts, history=learnt, progress=progress)

@@ -7,7 +7,7 @@ import click
 from markovtext import limits
 from markovtext.cli import models, options
 from markovtext.cli.output import note, progress_bar, table, write_lines
-from markovtext.corpus.sources import Loading
+from markovtext.corpus.sources import NO_WEIGHTS, Loading
 from markovtext.output.answers import as_json
 
 if TYPE_CHECKING:
@@ -212,7 +212,10 @@ def mix(
     if weights and tune:
         raise click.UsageError("choose one of --weights and --tune")
     _check(output)
-    paths, texts = _model_names(names), read_texts(tune, **loading.keywords()) if tune else None
+    paths, texts = (
+        _model_names(names),
+        read_texts(tune, weight_field=NO_WEIGHTS, **loading.keywords()) if tune else None,
+    )
     given = list(map(options.ngrams, paths))
     with progress_bar() as progress:
         progress("mixing", None)

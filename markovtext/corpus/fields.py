@@ -73,7 +73,7 @@ def texts_of(source: Source, parts: Parts, usual: str = "") -> Iterator[str]:
     samples = [{f: cells for f, cells in one.items() if f != counts} for one in samples]
     wanted = _chosen(source, samples, usual) if sampled else []
     for part, values, records in sampled:
-        lacking, uncounted, names = 0, 0, " or ".join(map(repr, wanted))
+        lacking, uncounted, total, names = 0, 0, 0.0, " or ".join(map(repr, wanted))
         if values.keys().isdisjoint(wanted):
             part.note(f"left out, as it has no field {names}")
             continue
@@ -86,7 +86,12 @@ def texts_of(source: Source, parts: Parts, usual: str = "") -> Iterator[str]:
             else:
                 count = " and ".join(record.get(counts, ())).strip()
                 uncounted += bool(text and not count)
-                yield counted.weighted(part, text, count or "1")
+                one = counted.weighted(part, text, count or "1")
+                if counted.is_total(text, one.weight, total):
+                    part.note(f"left out the row {text!r}, which sums those above it")
+                else:
+                    total += one.weight
+                    yield one
         if uncounted:
             part.note(f"{uncounted:,} record(s) have no {counts!r}, and count once")
         if lacking:

@@ -72,9 +72,10 @@ def _counted_format(source: Source, head: list[str]) -> str | None:
     """The format of texts with counts, if these are such. They may be too short for prose."""
     asked, names = source.loading.weight_field, re.split("[,;\t]", head[0].replace('"', ""))
     is_delimited = source.suffix in ("csv", "tsv") or "\t" in head[0]
-    is_list = not is_delimited and counted.list_pattern(head, expected=bool(asked))
-    if is_list or (not asked and tagged_format(head, False)):
-        return "counts" if is_list else None
+    if not is_delimited and counted.is_list(source):
+        return "counts"
+    if not asked and tagged_format(head, False):
+        return None
     has_title = len(names) > 1 and any(map(counted.names_counts, names))
     has_column = is_delimited and counted.has_count_column(head)
     return "table" if has_title or has_column or (asked and len(names) > 1) else None

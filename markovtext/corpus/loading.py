@@ -52,13 +52,18 @@ def read_texts(
 
     def texts(source: Source, form: str, found: Iterable[str] | None) -> Iterable[str | list[str]]:
         if found is not None:
-            first = list(islice(found := iter(found), 1))
+            first = list(islice(found := iter(found), HEAD))
             found = chain(first, found)
             if first and isinstance(first[0], Weighted):
-                return found if verbatim else map(_decoded, found)
+                if formats.tagged_format(list(filter(str.strip, first)), False) in (
+                    None,
+                    "columns",
+                ):
+                    return found if verbatim else map(_decoded, found)
+                source.note("the counts are left out, as the texts are tagged")
         source, form = _as_lines(source, form, found, None)
         if loading.count_name and source.head():
-            raise source.error("it has no column of counts for --weight-field")
+            raise source.error(f"it has no column of counts {loading.count_name!r}")
         if form == "text":
             return _prose(source, verbatim)
         source.note(f"read as a tagged corpus ({form}), without its tags")

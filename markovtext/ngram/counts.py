@@ -77,7 +77,7 @@ def count_text(tokenizer: Tokenizer, order: int, text: str) -> Counts:
 def _checked(weights: Float64s) -> Float64s:
     if (fractions := weights[weights % 1 > 0]).size:
         raise InputError(
-            f"an n-gram model counts each text a whole number of times, not {fractions[0]}"
+            f"a model's counts are whole numbers, not {fractions[0]}: see --weight-field"
         )
     if weights.sum() > limits.CORPUS_TOKENS:
         raise InputError(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat, zip_longest
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -60,9 +59,9 @@ def weighed(texts: Any, weights: Weights = None) -> Iterator[tuple[Any, float]]:
     return (pair for pair in pairs if pair[1])
 
 
-def checked(weight: object) -> float:
+def checked(weight: Any) -> float:
     """A weight."""
-    if not (isinstance(weight, Real) and 0 <= float(weight) <= _MOST):
+    if not (isinstance(weight, int | float | np.integer | np.floating) and 0 <= weight <= _MOST):
         raise InputError(f"a weight is a number from 0 to 10^15, not {weight!r:.60}")
     return float(weight)
 

@@ -9,6 +9,7 @@ import numpy as np
 from markovtext import limits
 from markovtext.associate import scoring
 from markovtext.corpus.lists import Dictionary, resolve_dictionary
+from markovtext.corpus.sources import NO_WEIGHTS
 from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.models.ngram.converting import Converting
 from markovtext.models.ngram.measuring import Measuring
@@ -93,7 +94,11 @@ class NgramModel(Writing, Converting, Measuring):
         parts = [cls.resolve(model).parts for model in models]
         mixed = cls(mixing.mix(parts, shares := [share / sum(shares) for share in shares]))
         if tune is not None:
-            texts = read_texts(tune) if isinstance(tune, str | PathLike) else tune
+            texts = (
+                read_texts(tune, weight_field=NO_WEIGHTS)
+                if isinstance(tune, str | PathLike)
+                else tune
+            )
             cuts = map(mixed._segmenter.cut, chunked(mixed._segmenter.tokenizer, texts))
             stream = np.concatenate(
                 [np.empty(0, np.int32), *(scoring.read(mixed.parts, cut)[0] for cut in cuts)]
