@@ -111,19 +111,21 @@ class CacheModel:
     def __init__(self, history=("", []), recent=("", [])):
         self.memories = history, recent
 
-    def terms(self, context, x):
+    def terms(self, context, x, shortest=0):
         """P(x) is the first, plus the second, plus the third times the n-gram model's P(x)."""
         in_context, alone, rest = 0.0, 0.0, 1.0
         context = "\n" + context.rpartition("\n")[2]
-        for n in range(min(len(context), 12) + 1):
+        for n in range(shortest, min(len(context), 12) + 1):
             h = context[len(context) - n :]
             for is_recent, (text, weights) in enumerate(self.memories):
-                after = Counter()
+                after, places = Counter(), 0
                 for at, weight in enumerate(weights):
                     if text.startswith(h, at):
                         after[text[at + n]] += weight
+                        places += 1
                 if total := after.total():
-                    theta = self._theta(h, total, len(after), is_recent)
+                    count = min(total, places) if n <= 2 and h[:1] != "\n" else total
+                    theta = self._theta(h, count, len(after), is_recent) * total / count
                     kept, own = theta / (total + theta), after[x] / (total + theta)
                     in_context, alone = (
                         kept * in_context + own * (n > 0),

@@ -14,6 +14,7 @@ how well it fits here, (P_model(x | words before) / P_model(x)) ^ FIT.
 Unrolled, P(x) = Σ coefficient · c(h x) + rest · P_model(x), which is what `weigh` works out.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ from markovtext.associate.history.suffixes import (
     STARTS_WORD,
     Suffixes,
     key_after,
+    key_at,
     narrow,
     weight_of,
 )
@@ -48,6 +50,7 @@ _BETWEEN_WORDS = 7.0  # for a context that one character has always followed
 _INSIDE_WORD = (1.0, 2.0)  # the same for each memory, where the context ends inside a word
 _BY_VARIETY = 1.4  # its power of the number of different characters that have
 _COUNTED, _MANY, _BY_COUNT = 6, 3.0, 0.6  # Past so many of those, it goes by a power of c(h).
+_SHORT = 2  # characters
 _NO_CONTEXT = (100.0, 200.0)  # for each memory; that of a history grows with its size too
 
 
@@ -171,16 +174,32 @@ def alignment(cache: Cache, node: int) -> tuple[float, float]:
 
 
 def _theta(cache: Cache, node: int, memory: int) -> float:
-    count: float = cache.counts[node, memory]
+    weight: float = cache.counts[node, memory]
+    count = min(weight, _distinct_uses(cache, node, memory))
     if node == EMPTY:
-        return _NO_CONTEXT[memory] * (count**_BY_COUNT if memory == HISTORY else 1.0)
-    between = alignment(cache, node)[0]
-    usual = between * _BETWEEN_WORDS + (1 - between) * _INSIDE_WORD[memory]
-    successors = _count_successors(cache, node, memory)
-    variety = successors**_BY_VARIETY * min(count, 1.0) ** _BY_COUNT
-    if successors == _COUNTED:
-        variety = max(variety, _MANY * count**_BY_COUNT)
-    return float(usual * variety)
+        theta = _NO_CONTEXT[memory] * (count**_BY_COUNT if memory == HISTORY else 1.0)
+    else:
+        between, successors = alignment(cache, node)[0], _count_successors(cache, node, memory)
+        variety = successors**_BY_VARIETY * min(count, 1.0) ** _BY_COUNT
+        if successors == _COUNTED:
+            variety = max(variety, _MANY * count**_BY_COUNT)
+        theta = variety * (between * _BETWEEN_WORDS + (1 - between) * _INSIDE_WORD[memory])
+    return float(theta * weight / count)
+
+
+def _distinct_uses(cache: Cache, node: int, memory: int) -> float:
+    """The most that a context's uses may count for. A short one stands in for texts that were never
+    met, and of those a line says no more for being repeated, as in Kneser-Ney."""
+    if cache.length[node] > _SHORT:
+        return math.inf
+    places = 0.0
+    for part in range(len(cache.parts)):
+        low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
+        if low < high and memory_of(part) == memory:
+            if node != EMPTY and key_at(cache.parts[part], low, 0) == LINE:
+                return math.inf
+            places += high - low
+    return places
 
 
 def _count_successors(cache: Cache, node: int, memory: int) -> int:
@@ -200,15 +219,18 @@ def _count_successors(cache: Cache, node: int, memory: int) -> int:
     return _COUNTED
 
 
-def weigh(cache: Cache, before: int, after: int, size: int) -> tuple[float, float, float]:
+def weigh(
+    cache: Cache, before: int, after: int, size: int, is_word: bool
+) -> tuple[float, float, float]:
     """The terms of P(x), where the `size` characters of x lead from one node to the other: that of
-    all the contexts, that of no context, and the rest, which is the n-gram model's share."""
+    all the contexts, that of no context, and the rest, which is the n-gram model's share. The
+    second is left to the n-gram model unless x `is_word`, since a character alone says little."""
     in_context, alone, rest, node = 0.0, 0.0, 1.0, as_context(cache, before)
     while node != _NONE:
         length = cache.length[node] + size
         while cache.length[after] > length:
             after = cache.shorter[after]
-        for memory in range(2 if length <= DEPTH else 0):
+        for memory in range(2 if length <= DEPTH and (node or is_word) else 0):
             coefficient, rest = update(cache, node, memory, rest)
             term = coefficient * cache.counts[after, memory] * (cache.length[after] == length)
             in_context, alone = (in_context + term, alone) if node else (in_context, alone + term)

@@ -77,7 +77,7 @@ def _step(scorer: _Scorer, state: int, span: int) -> tuple[float, int]:
 
 def _cached(cache: Cache, before: int, after: int, size: int, by_model: float, fit: float) -> float:
     """The cache model's probability of a word."""
-    in_context, alone, rest = weigh(cache, before, after, size)
+    in_context, alone, rest = weigh(cache, before, after, size, True)
     if in_context:
         in_context *= max(alignment(cache, after)[0], _UNALIGNED)
     if alone:

@@ -22,7 +22,7 @@ from markovtext.text.blocklist import Blocklist
 from markovtext.text.characters import code_points, text_of
 
 _PICK = 0.95  # keys: a little under one, so that a lone character is offered where it is sure
-_WORTH, _BESIDE_BEST = 0.01, 0.05  # the least gain of an offer: in keys; as a share of the first's
+_WORTH, _BESIDE_BEST = 0.02, 0.05  # the least gain of an offer: in keys; as a share of the first's
 _PICKED, _COVERED, _ASSURED = range(3)
 _NEVER_LAST = code_points(" ([{<《〈【「『“‘")
 
@@ -32,7 +32,7 @@ def complete(
 ) -> list[Completion]:
     """Up to k, of which each saves the most after those before it."""
     texts, modelled = model_tree(prompt, style, endings)
-    nodes, probability = continuations.grown(memories, modelled)
+    nodes, probability = continuations.grown(memories, modelled, prompt.last_word_size())
 
     def written(node: int) -> str:
         added = ""

@@ -49,12 +49,19 @@ class Tree(NamedTuple):
     probability: Float64s  # that the text goes on so
 
 
-def grown(memories: Memories, modelled: Tree) -> Tree:
-    """The n-gram model's tree, mixed with what is remembered."""
+def grown(memories: Memories, modelled: Tree, shortest: int) -> Tree:
+    """The n-gram model's tree, mixed with what is remembered. A context of fewer characters than
+    `shortest` begins inside a word, and says nothing."""
 
     def grow(cache: Cache, node: int) -> Tree:
         out = Tree(np.empty((_ROOM, _NODE + 1), np.int64), np.empty(_ROOM))
-        size = _grow(cache, node, modelled, np.empty(_NAMED, np.int64), out)
+        size = _grow(
+            cache,
+            node if cache.length[node] >= shortest else EMPTY,
+            modelled,
+            np.empty(_NAMED, np.int64),
+            out,
+        )
         return Tree(out.nodes[:size], out.probability[:size])
 
     return memories.search(grow, 8192)
@@ -79,9 +86,9 @@ def _grow(cache: Cache, context: int, modelled: Tree, named: Int64s, out: Tree) 
                 count = _name(named, count, modelled.nodes[child, KEY])
         for key in named[:count]:
             after, twin = follow(cache, before, key), _child(modelled, own, key)
-            in_context, alone, rest = weigh(cache, before, after, 1)
+            in_context, _, rest = weigh(cache, before, after, 1, False)
             by_model = modelled.probability[twin] / modelled.probability[own] if twin >= 0 else 0.0
-            probability = so_far * min(in_context + alone + rest * by_model, 1.0)
+            probability = so_far * min(in_context + rest * by_model, 1.0)
             if probability >= UNLIKELY and size < len(out.probability):
                 nodes[size, PARENT], nodes[size, KEY] = parent, key
                 nodes[size, SIZE], nodes[size, _NODE] = (
@@ -91,7 +98,7 @@ def _grow(cache: Cache, context: int, modelled: Tree, named: Int64s, out: Tree) 
                 nodes[size, MODELLED], out.probability[size] = twin, probability
                 nodes[size, MARKS] = modelled.nodes[twin, MARKS] if twin >= 0 else 0
                 nodes[size, COPIED] = 0
-                if in_context + alone > rest * by_model:
+                if in_context > rest * by_model:
                     _copy(cache, after, nodes, size)
                 size += 1
     return size

@@ -24,6 +24,7 @@ def learnt(lessons):
     """A history, and the same as a memory of the oracle."""
     history, text, weights = History(), "", []
     for number, lines in enumerate(lessons):
+        lines = [line for line in dict.fromkeys(lines) if f"\n{line}\n" not in text + "\n"]
         history.learn(lines)
         for at, line in enumerate(lines):
             time = number + (at + 0.5) / len(lines)
@@ -68,9 +69,10 @@ def test_a_completion_is_as_likely_as_the_chain_of_its_characters(remembered):
     for line in lines_of(1, 10):
         for one in model.complete(text := line[: len(line) // 2 + 1], 9, history=history):
             steps = (
-                oracle.terms(one.text[:at], one.text[at]) for at in range(len(text), len(one.text))
+                oracle.terms(one.text[:at], one.text[at], shortest=1)
+                for at in range(len(text), len(one.text))
             )
-            assert one.probability == pytest.approx(math.prod(a + b for a, b, _ in steps))
+            assert one.probability == pytest.approx(math.prod(chance for chance, _, _ in steps))
             checked += 1
     assert checked > 20
 
