@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -105,7 +105,7 @@ def learn(
       markovtext learn queries.db -i log.csv --weight-field count
     """
     from markovtext.associate.history.history import History
-    from markovtext.associate.history.texts import as_kept, has_content
+    from markovtext.corpus.counted import with_count
     from markovtext.corpus.loading import read_texts
 
     if text is not None and os.path.isfile(text):
@@ -118,14 +118,14 @@ def learn(
         # A file is one lesson, which is learnt whole or not at all.
         how: Any = loading.keywords() | {"weight_field": weight_field}
         batches = [read_texts(source or "-", **how)]
+    elif text is None:
+        batches = (map(with_count, batch) for batch in batches)
     learnt, is_new = 0, not os.path.lexists(path)
     with progress_bar() as progress:
         for batch in map(list, batches):
             with History(path) as history:
-                learnt += history.learn(batch, progress=progress)
-            lines = [one if isinstance(one, str) else "".join(one) for one in batch if json]
-            pairs = zip(batch, as_kept(lines), strict=False)
-            write_lines(as_json({"text": one, "learnt": has_content(kept)}) for one, kept in pairs)
+                learnt += history.learn(batch, progress=progress, notify=note)
+            write_lines(_receipts(batch) if json else ())
     if not json:
         made = f", and made {path}" * (is_new and os.path.exists(path))
         note(f"learnt {_texts(learnt)}{made}" if learnt else f"there was no text to keep{made}")
@@ -145,6 +145,7 @@ def forget(path: str, text: str | None, everything: bool, json: bool) -> None:
       markovtext forget desk.db --all
     """
     from markovtext.associate.history.history import History
+    from markovtext.associate.history.texts import GAP, anonymous
     from markovtext.runtime.kernels import brief_work_interpreted
 
     if everything == (text is not None):
@@ -154,7 +155,20 @@ def forget(path: str, text: str | None, everything: bool, json: bool) -> None:
     if json:
         write_lines([as_json({"text": text, "forgotten": count})])
     else:
-        note(f"forgot {_texts(count)}" if count or everything else "no learnt text contains that")
+        missing = "no learnt text contains that"
+        if text and GAP in anonymous(text):
+            missing += ". Addresses and long numbers are never kept: name the words beside one"
+        note(f"forgot {_texts(count)}" if count or everything else missing)
+
+
+def _receipts(batch: list[Any]) -> Iterator[str]:
+    from markovtext.associate.history.texts import as_kept, has_content
+
+    texts = [one if isinstance(one, str) else "".join(one) for one in batch]
+    for text, kept in zip(texts, as_kept(texts), strict=True):
+        yield as_json(
+            {"text": text, "learnt": has_content(kept) and getattr(text, "weight", 1) > 0}
+        )
 
 
 def _texts(count: int) -> str:

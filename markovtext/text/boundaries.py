@@ -63,6 +63,8 @@ _IN_DOMAIN = _IN_NAME - {"+"}
 _THREE_DIGITS = re.compile("[0-9][0-9]{2}[-0-9 .)—–]{3}")
 _LONG_NUMBER = re.compile(
     r"[0-9](?<![0-9]{2})(?:(?:[0-9]*+[-.][0-9])?[0-9]{6,}+(?:[Xx](?![A-Za-z]))?"
+    # Or it has the eleven digits of a mobile telephone, however those are spaced.
+    r"|(?<=1)(?=[3-9](?:[- ]{0,3}+[0-9]){9}(?![0-9]))[0-9]{2,6}+(?:[- ]{1,3}+[0-9]{3,8}+){1,2}+"
     # Or it is written in groups, as 138-1234-5678 is, and is no list of decimals or years.
     r"|(?<![0-9]\..)(?![09][0-9]{2}[- ](?:19|20)[0-9]{2}[- ](?:19|20))"
     r"[0-9]{2,3}+(?:(?:\) ?|[-. —–])[0-9]{3,4}+){2,}+(?![0-9]))"

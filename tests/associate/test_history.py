@@ -74,6 +74,8 @@ def test_a_weight_is_so_many_repeats():
     "address",
     [
         "138-1234-5678",
+        "138 - 1234 - 5678",
+        "13812 345678",
         "１３８１２３４５６７８",
         "li@example.org",
         "https://example.com/a?b=1",
@@ -113,6 +115,14 @@ def test_forgetting_leaves_no_trace_in_the_file_or_in_any_answer(tmp_path):
         arrays = [data for (data,) in connection.execute("SELECT data FROM arrays")]
     assert data.count(arrays[0][:4]) <= len(arrays)  # No older array is left among the bytes.
     assert not any("棠".encode("utf-32-le") in zstd.decompress(array) for array in arrays)
+
+
+def test_an_address_in_what_is_to_be_forgotten_takes_no_other_text_along():
+    history = History()
+    history.learn(["张三电话13812345678请回电", "李四电话13900000000请回电", "网址www.a.com。"])
+    with pytest.raises(InputError, match="2 different texts"):
+        history.forget("电话13812345678")
+    assert [history.forget(text) for text in ("13812345678。", "张三电话13812345678")] == [0, 1]
 
 
 def test_all_can_be_forgotten_but_not_by_an_empty_text(tmp_path):

@@ -50,6 +50,8 @@ def test_a_log_weighs_in_a_history_and_in_a_model_and_needs_no_model(cli):
 def test_json_acknowledges_each_line(cli):
     out = cli("learn", "me.db", "--json", stdin="你好\n\n13812345678\n").out
     assert [json.loads(line)["learnt"] for line in out.splitlines()] == [True, False, False]
+    cli("learn", "me.db", "--json", stdin="再见\t3\n")
+    assert cli("complete", "", "--whole", "--history", "me.db").out == "再见\t0.75\n你好\t0.25\n"
 
 
 def test_type_learns_each_line_and_offers_it_again(cli, monkeypatch):

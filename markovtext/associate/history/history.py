@@ -12,9 +12,9 @@ from markovtext import limits
 from markovtext.associate.history import tiers
 from markovtext.associate.history.database import FORMAT, Database
 from markovtext.associate.history.suffixes import NO_SUFFIXES, TIERS, Suffixes
-from markovtext.associate.history.texts import as_kept, has_content, key_of
+from markovtext.associate.history.texts import GAP, as_kept, has_content, key_of
 from markovtext.associate.history.tiers import CAPACITIES, Learnt, Listing, Read
-from markovtext.errors import InputError, Progress, ignore
+from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.ngram.counting import refuse_path
 from markovtext.runtime.files import FilePath
 from markovtext.text import checks, spacing
@@ -49,12 +49,13 @@ class History:
         weights: Weights = None,
         *,
         progress: Progress = ignore,
+        notify: Notify = ignore,
     ) -> int:
         """Add a text, or many, and say how many had anything to keep. They are all on the disk when
         this returns, and none is if it fails."""
         if not isinstance(texts, str):
             refuse_path(texts)
-        kept, size = list[tuple[str, float]](), 0
+        kept, size, gapped = list[tuple[str, float]](), 0, 0
         for batch in batched(weighed(texts, weights), _BATCH, strict=False):
             cleaned = as_kept([t if isinstance(t, str) else spacing.joined(t) for t, _ in batch])
             for text, (_, weight) in zip(cleaned, batch, strict=True):
@@ -62,12 +63,15 @@ class History:
                     kept.append((text, weight))
                     size += len(text) + 1
             _check_size(size)
+            gapped += sum(GAP in text for text in cleaned)
             progress(f"reading: {len(kept):,} texts", None)
         if kept:
             progress(f"learning {len(kept):,} texts", None)
             with self._database.writing() as connection:
                 lesson = self._lessons() + 1
                 self._add(connection, [Learnt(text, weight, lesson) for text, weight in kept])
+        if gapped:
+            notify(f"dropped the URLs, e-mail addresses and long numbers of {gapped:,} text(s)")
         return len(kept)
 
     def forget(self, text: str) -> int:
@@ -76,12 +80,18 @@ class History:
         (wanted,) = as_kept([checks.text(text)])
         if not wanted:
             raise InputError("name a text to forget: every learnt text contains an empty one")
-        if not has_content(wanted):  # Addresses and long numbers were never kept.
+        if GAP in wanted and not any(map(str.isalnum, wanted)):  # Addresses were never kept.
             return 0
         with self._database.writing() as connection:
             rows, key = _rows_after(connection, 0), key_of(wanted)
             stays = [key not in one for one in _keys_of(row.text for row in rows)]
-            if not all(stays):
+            going = {row.text for row, stay in zip(rows, stays, strict=True) if not stay}
+            if GAP in wanted and len(going) > 1:
+                raise InputError(
+                    f"addresses and long numbers are not kept, so {len(going):,} different texts "
+                    "may have contained that: give more of the text, or leave the address out"
+                )
+            if going:
                 self._erase(connection)
                 self._add(connection, _renumbered(list(compress(rows, stays))))
         return stays.count(False)
@@ -137,8 +147,9 @@ class History:
         return (*view.by_stamp.values(), *absent), 1 / tiers.recency(view.lessons)
 
     def heaviest(self, prefix: str, k: int) -> list[tuple[str, float]]:
-        """For a search box: `tiers.heaviest`."""
-        return tiers.heaviest(self._view(Listing.of).by_stamp.values(), prefix, k)
+        """For a search box: `tiers.heaviest`, which is loose only if it finds nothing otherwise."""
+        search = partial(tiers.heaviest, self._view(Listing.of).by_stamp.values(), prefix, k)
+        return search(loose=False) or search(loose=True)
 
     def _view(self, form: Callable[[Read], Any]) -> _View:
         """Only the tiers that have changed are read again."""
