@@ -14,7 +14,7 @@ from markovtext.text.blocklist import Blocklist
 def whole_texts(history: History | None, prefix: str, k: int, block: Blocklist) -> list[Completion]:
     """The k heaviest. Spaces before the prefix make no difference."""
     if not isinstance(history, History):
-        raise InputError("whole texts come from a history: give one")
+        raise InputError(f"whole texts need a History, not {history!r:.60}")
     typed = anonymous(prefix).lstrip()
 
     def kept(found: list[tuple[str, float]]) -> Iterator[Completion]:

@@ -1,6 +1,7 @@
 """A search box's answers, against a sort of the whole log."""
 
 from collections import Counter
+from string import ascii_letters
 
 import pytest
 from hypothesis import given, settings
@@ -17,17 +18,17 @@ def whole(history, prefix, k=5, **how):
     return [one.text for one in MODEL.complete(prefix, k, history=history, whole=True, **how)]
 
 
-def begins(text, typed):
+def begins(text, typed, loose=False):
     if not (typed and text):
         return not typed
-    taken = {text[0]} | (
-        {""} if text[0] == " " and typed[0].isascii() and typed[0].isalpha() else set()
-    )
+    taken = {text[0]} | ({""} if text[0] == " " and (loose or typed[0] in ascii_letters) else set())
     for syllable in READINGS.get(text[0], ()):
         ways = {syllable, syllable[0], syllable[: 2 if syllable[1] == "h" else 1]}
         taken |= {way + mark for way in ways for mark in ("", " ", "'")}
         taken |= {typed} if syllable.startswith(typed) else set()
-    return any(typed.startswith(way) and begins(text[1:], typed[len(way) :]) for way in taken)
+    return any(
+        typed.startswith(way) and begins(text[1:], typed[len(way) :], loose) for way in taken
+    )
 
 
 texts = st.text("西安先长海aAx1 ", min_size=1, max_size=5).map(str.strip).filter(bool)
@@ -53,6 +54,8 @@ def test_it_equals_a_sort_of_the_log(lessons, prefixes, k):
         weights[text], latest[text] = weights[text] + weight, at
     for prefix in prefixes:
         fitting = [text for text in weights if begins(text.lower(), prefix.lower().lstrip())]
+        solid = prefix.lower().replace(" ", "")
+        fitting = fitting or [text for text in weights if begins(text.lower(), solid, True)]
         best = sorted(fitting, key=lambda text: (weights[text], latest[text]), reverse=True)[:k]
         found = MODEL.complete(prefix, k, history=history, whole=True)
         assert [one.text for one in found] == best
@@ -83,10 +86,10 @@ def shop():
     ("prefixes", "expected"),
     [
         (
-            "苹|苹果|蘋果|pg|PingGuo|ping guo|ping'g|苹g|p果|ｐｇ| 苹果|píngguǒ",
+            "苹|苹果|蘋果|pg|PingGuo|ping guo|ping'g|苹果 |苹g|p果|ｐｇ| 苹果|píngguǒ",
             ["苹果手机", "苹果醋"],
         ),
-        ("iphone 15|IPHONE 15 s|iphone 15sjk|iphone 15 手j", ["iPhone 15 手机壳"]),
+        ("iphone15|iphone 15|IPHONE 15 s|iphone 15sjk|iphone 15 手j", ["iPhone 15 手机壳"]),
         ("chongq|cqhg", ["重庆火锅"]),
         ("lvcha|lücha", ["绿茶"]),
         ("gonglve|gonglue", ["攻略"]),

@@ -79,12 +79,13 @@ def arrays_of(keys: Int32s) -> dict[str, Int32s]:
     }
 
 
-def heaviest(lines: Lines, prefix: str, k: int) -> tuple[list[int], float]:
-    """The k heaviest lines that begin with the keys `prefix`, and the weight of all that do."""
-    pinyin = re.search("(?s)[a-z].*", prefix[-_SPELT:].translate(_TONELESS))
+def heaviest(lines: Lines, prefix: str, k: int, loose: bool) -> tuple[list[int], float]:
+    """The k heaviest lines that begin with the keys `prefix`, and the weight of all that do.
+    A line's space may be left out before a letter or, if `loose`, anywhere."""
+    pinyin = re.search(".+" if loose else "[a-z].*", prefix[-_SPELT:].translate(_TONELESS))
     letters = code_points(pinyin[0] if pinyin else "")
     best, states = np.empty(k, np.int64), np.empty(4 * _SPELT, np.int64)
-    found, weight = _search(lines, code_points(prefix), letters, states, best, np.empty(k))
+    found, weight = _search(lines, code_points(prefix), letters, loose, states, best, np.empty(k))
     return best[:found].tolist(), weight
 
 
@@ -105,7 +106,13 @@ def _link(leap: Int32s, shared: Int32s, lines: Strings) -> None:
 
 @kernel(cost=lambda lines, *_: 5.0 * min(len(lines.rank), 40_000), variant=invariant)
 def _search(
-    lines: Lines, typed: Int32s, letters: Int32s, states: Int64s, best: Int64s, ranks: Float64s
+    lines: Lines,
+    typed: Int32s,
+    letters: Int32s,
+    loose: bool,
+    states: Int64s,
+    best: Int64s,
+    ranks: Float64s,
 ) -> tuple[int, float]:
     """`letters` is the end of what was `typed`, which may be pinyin; the rest stands for itself.
     `states[n]` has the offsets into that end which the next n characters of a line can reach."""
@@ -119,7 +126,7 @@ def _search(
         size = min(lines.keys.ends[line] - start, len(states) - 1)
         while depth < size and 0 < states[depth] < done:
             key = lines.keys.codes[start + depth]
-            states[depth + 1] = _read(lines, rest, letters, states[depth], key)
+            states[depth + 1] = _read(lines, rest, letters, loose, states[depth], key)
             depth += 1
         end = line + 1
         if not 0 < states[depth] < done:  # That holds for all the lines that begin alike.
@@ -157,7 +164,7 @@ def _bit(key: int) -> int:
     return 1 << (key - _A if _A <= key <= _Z else 26 + key % 5)
 
 
-def _read(lines: Lines, typed: Int32s, letters: Int32s, states: int, key: int) -> int:
+def _read(lines: Lines, typed: Int32s, letters: Int32s, loose: bool, states: int, key: int) -> int:
     """The offsets that one more character of a line leads to."""
     after, slot, at = 0, slot_of(lines.characters, key), 0
     while states >> at:
@@ -165,7 +172,7 @@ def _read(lines: Lines, typed: Int32s, letters: Int32s, states: int, key: int) -
             is_letter = _A <= letters[at] <= _Z
             if typed[at] == key:
                 after |= 1 << at + 1
-            elif key == _SPACE and is_letter:  # Nobody types a line's spaces in its pinyin.
+            elif key == _SPACE and (is_letter or loose):
                 after |= 1 << at
             for column in range(_READINGS if is_letter else 0):
                 if not lines.readings[slot, column]:

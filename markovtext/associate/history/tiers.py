@@ -104,17 +104,19 @@ class Listing(NamedTuple):
         return text_of(keys[place] + self.folding[place])
 
 
-def heaviest(listings: Iterable[Listing], prefix: str, k: int) -> list[tuple[str, float]]:
+def heaviest(
+    listings: Iterable[Listing], prefix: str, k: int, loose: bool
+) -> list[tuple[str, float]]:
     """The k heaviest lines that begin so, and each one's share of the weight of all that do. Of
-    equal weights, the later comes first.
+    equal weights, the later comes first. If `loose`, spaces make no difference.
 
     A line's total only grows, and its newest tier has all of it. So each of the k heaviest is
     among the k heaviest of that tier.
     """
     found: dict[str, tuple[float, int]] = {}
-    whole, key = 0.0, key_of(prefix)
+    whole, key = 0.0, key_of(prefix.replace(" ", "") if loose else prefix)
     for listing in listings:
-        lines, weight = prefixes.heaviest(listing.lines, key, k)
+        lines, weight = prefixes.heaviest(listing.lines, key, k, loose)
         whole += weight
         for line in lines:
             standing = listing.totals.item(line), listing.latest.item(line)
