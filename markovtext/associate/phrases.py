@@ -80,7 +80,7 @@ def phrases(
     try:
         paths = search.lattice(width)
         if asked.likely and not asked.attested:
-            offers = _longest(list(written(paths.best_paths(3 * width))))
+            offers = list(written(paths.best_paths(3 * width)))
         else:
             offers = first_kept(
                 lambda n: paths.best_paths(n + 2), written, asked.k, 4 * limits.PATHS
@@ -88,9 +88,12 @@ def phrases(
     except NoPathError:
         offers = []
     if not asked.attested:
-        # Nothing is known to follow a dictionary's word, so it stands alone.
-        listed = [one for one in found if one.word >= len(model.vocabulary) and one.typed]
-        offers += [Offer(shown(prompt, style, one)) for one in listed]
+        # The rest of a half-typed word may stand alone, if it is a dictionary's or a usual one.
+        usual = (
+            one for one in found if one.word >= len(model.vocabulary) or one.probability >= _USUAL
+        )
+        offers += [Offer(shown(prompt, style, one)) for one in usual if one.typed]
+        offers = _longest(offers) if asked.likely else offers
         if memories:
             recall = Recall(prompt, style, memories, asked.length, asked.lowest_class)
             mixed, own = recall.mixed(offers, between_words, width), {o[0].append for o in offers}
@@ -185,12 +188,13 @@ class _Search:
 
 
 def _longest(offers: list[Offer]) -> list[Offer]:
-    """Without the phrases that another one goes on from."""
-    ordered = sorted(offers, key=lambda offer: offer.suggestion.append)
-    pairs = pairwise([*(offer.suggestion.append for offer in ordered), ""])
-    return [
-        one for one, (own, later) in zip(ordered, pairs, strict=True) if not later.startswith(own)
-    ]
+    """Without the phrases that usually go on to another one."""
+    further: dict[str, float] = {}
+    for (_, added, chance, *_), _ in offers:
+        chance = chance if chance >= _LIKELY else 1.0  # The corpus's own counts speak for that one.
+        for size in range(1, len(added)):
+            further[added[:size]] = max(further.get(added[:size], 0.0), chance)
+    return [one for one in offers if further.get(one[0].append, 0.0) < _USUAL * one[0].probability]
 
 
 def _matched_before(opening: Candidate) -> int:

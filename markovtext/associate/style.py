@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from markovtext.associate.segmentation import Segmenter
 from markovtext.text import characters, script, spacing
-from markovtext.text.characters import TRADITIONAL, NormalisedText
+from markovtext.text.characters import SIMPLIFIED, TRADITIONAL, NormalisedText
 
 
 class Style:
@@ -34,9 +34,13 @@ class Style:
 
     def recalled(self, text: str) -> str:
         """Remembered text, which stays as it was written unless that is in the other script."""
-        if not self.traditional or characters.is_traditional(characters.normalise(text).kinds):
-            return text
-        return script.traditional(text)
+        if self.traditional:
+            is_alike = characters.is_traditional(characters.normalise(text).kinds)
+            return text if is_alike else script.traditional(text)
+        if self._seen.present & (SIMPLIFIED | TRADITIONAL) == SIMPLIFIED:
+            is_other = any(characters.kind_of(one) == TRADITIONAL for one in text)
+            return script.simplified(text) if is_other else text
+        return text
 
     def completed(self, word: str, typed: int) -> str:
         """A half-typed word, with its first characters as the user wrote them."""

@@ -110,3 +110,27 @@ def test_keys_saved_are_those_of_a_typist_who_takes_completions(news, desk):
 def test_bad_arguments_are_refused(how):
     with pytest.raises(InputError):
         NgramModel.train(["你好"]).complete(**how)
+
+
+def test_a_heavy_text_does_not_speak_for_unrelated_ones(news):
+    history = History()
+    history.learn({"苹果手机": 5e7, "济南": 3e7})
+    for text in "高举邓小", "市场经济":
+        assert appends(news.complete(text, 1, history=history)) == appends(news.complete(text, 1))
+        assert news.suggest(text, 1, history=history)[0].word == news.suggest(text, 1)[0].word
+
+
+def test_simplified_text_is_finished_in_its_own_script(news):
+    history = History()
+    history.learn({"這個軟體很好用": 9})
+    assert appends(news.complete("这个", 1, history=history)) == ["软体很好用"]
+
+
+def test_no_offer_stops_inside_a_number(news):
+    history = History()
+    history.learn({"售价1,299.00元": 9, "售价1,300.00元": 9})
+    assert sorted(appends(news.complete("售价", 2, history=history))) == [
+        "1,299.00元",
+        "1,300.00元",
+    ]
+    assert news.suggest("售价", 1, history=history)[0].word in ("1,299.00", "1,300.00")

@@ -122,3 +122,7 @@ def test_attested_phrases_go_on_from_all_the_words_that_were_typed():
     assert words(model.suggest("华为 手", words=3, attested=True)) == ["手机"]
     assert words(model.suggest("华为 手机", words=3, attested=True)) == []
     assert words(model.suggest("小米 手", words=3, attested=True)) == ["手机", "手机壳"]
+
+
+def test_a_word_that_is_all_but_typed_is_offered_among_phrases(news):
+    assert words(news.suggest("这件事很麻", 1, words=2)) == ["麻烦"]

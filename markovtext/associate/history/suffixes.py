@@ -12,7 +12,7 @@ import numpy as np
 from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Ints, frozen
 from markovtext.runtime.kernels import kernel
 from markovtext.runtime.parallel import threaded
-from markovtext.text.boundaries import AT_LINES, passages
+from markovtext.text.boundaries import AT_LINES, ATOMS, GRAPHEMES, finest_cuts, passages
 from markovtext.text.characters import EMOJI, WORDLIKE
 from markovtext.text.tokenizer import Tokenizer
 
@@ -67,7 +67,10 @@ def marks_of(text: str, tokenizer: Tokenizer) -> Int8s:
     def marked(part: str) -> Int8s:
         seen, (starts, ends, _), opens, _ = tokenizer.cut(part)
         marks = np.zeros(len(part), np.int8)
-        _mark(seen.original(starts), seen.original(ends), seen.kinds[starts], opens, marks)
+        # jieba takes 1,299.00 and 10:30 apart, and no offer should stop inside those.
+        may_cut = finest_cuts(seen, GRAPHEMES if tokenizer.name == "char" else ATOMS)
+        words = seen.original(starts), seen.original(ends), seen.kinds[starts]
+        _mark(*words, may_cut[starts], may_cut[ends], opens, marks)
         return marks
 
     if len(text) < _PART:
@@ -76,10 +79,22 @@ def marks_of(text: str, tokenizer: Tokenizer) -> Int8s:
 
 
 @kernel(cost=1.0)
-def _mark(starts: Ints, ends: Ints, kinds: Ints, opens: Bools, marks: Int8s) -> None:
+def _mark(
+    starts: Ints,
+    ends: Ints,
+    kinds: Ints,
+    may_start: Ints,
+    may_end: Ints,
+    opens: Bools,
+    marks: Int8s,
+) -> None:
     for word in range(len(starts)):
-        marks[starts[word]] = STARTS_WORD | IS_PUNCTUATION * (not kinds[word] & (WORDLIKE | EMOJI))
-        marks[ends[word] - 1] |= ENDS_WORD | ENDS_SENTENCE * opens[word + 1]
+        if may_start[word]:
+            marks[starts[word]] = STARTS_WORD | IS_PUNCTUATION * (
+                not kinds[word] & (WORDLIKE | EMOJI)
+            )
+        if may_end[word]:
+            marks[ends[word] - 1] |= ENDS_WORD | ENDS_SENTENCE * opens[word + 1]
 
 
 def narrow(suffixes: Suffixes, low: int, high: int, depth: int, key: int) -> tuple[int, int]:
