@@ -34,6 +34,7 @@ SECTIONS = {
     "ngram-accuracy": bench_ngram.accuracy,
     "tagger-accuracy": bench_tagger.accuracy,
     "today": bench_today.suggestions,
+    "everyday": bench_today.everyday,
     "history": bench_history.history,
     "pinyin": bench_today.pinyin,
     "names": bench_names.names,

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 import numpy as np
 import rjieba
@@ -129,6 +130,15 @@ def suggestions(data: Data) -> None:
     ):
         row(f"`{command}`", shown(timing))
     return None
+
+
+def everyday(_: Data) -> None:
+    """These are for reading, as a native speaker would."""
+    heading("Everyday prompts, with `general`", "prompt", "`suggest`", "`complete`")
+    general, prompts = NgramModel.general(), Path(__file__).with_name("everyday-prompts.tsv")
+    for kind, text in map(str.split, prompts.read_text("utf-8").splitlines()[1:]):
+        words = [one.word for one in general.suggest(text, words=1 if kind == "word" else 3)]
+        row(text, " ".join(words), " ".join(one.append for one in general.complete(text)))
 
 
 def pinyin(data: Data) -> None:
