@@ -25,8 +25,7 @@ from markovtext.text.hashing import Strings
 
 # Chosen on held-out text. The input narrows the choice already, so the cache model need only tip
 # the balance, and its share is smaller than its own equation gives.
-_SHARE = 0.3
-_ELSEWHERE = 1.5  # times the term of no context, since a word is longer than a character
+_SHARE = 0.5
 _UNALIGNED = 0.05  # times a string that was met only as part of a word, as in a name that is new
 
 
@@ -83,7 +82,7 @@ def _cached(cache: Cache, before: int, after: int, size: int, by_model: float, f
     if alone:
         while cache.length[after] > size:
             after = cache.shorter[after]
-        alone *= _ELSEWHERE * fit**FIT * max(alignment(cache, after)[1], _UNALIGNED)
+        alone *= fit**FIT * max(alignment(cache, after)[1], _UNALIGNED)
     return in_context + alone + rest * by_model
 
 
