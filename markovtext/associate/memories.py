@@ -1,24 +1,18 @@
 """Gathering the cache model's memories: a text's earlier clauses, and a history."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from markovtext.associate.cache_model import LONGEST, Memories
-from markovtext.associate.history.suffixes import (
-    NO_SUFFIXES,
-    TIERS,
-    Suffixes,
-    marks_of,
-    sorted_suffixes,
-)
+from markovtext.associate.history.suffixes import NO_SUFFIXES, TIERS, Suffixes, sorted_suffixes
 from markovtext.associate.history.texts import anonymous, keys_of, plain
 from markovtext.errors import InputError
-from markovtext.runtime.arrays import frozen
+from markovtext.runtime.arrays import Int8s, frozen
 from markovtext.runtime.memo import Memo
 from markovtext.text.characters import code_points
-from markovtext.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from markovtext.associate.history.history import History
@@ -39,14 +33,19 @@ class _Indexed(NamedTuple):
 
 
 class Recaller:
-    """It cuts earlier clauses with a tokenizer, and keeps the last few, since they stay the same
-    from one keystroke to the next."""
+    """It keeps the last few indexes of earlier clauses, since those stay the same from one
+    keystroke to the next."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer, self._indexed = tokenizer, Memo[_Indexed]()
+    def __init__(self) -> None:
+        self._indexed = Memo[_Indexed]()
 
     def memories(
-        self, text: str, history: "History | None", clauses: bool, forgetful: bool
+        self,
+        text: str,
+        history: "History | None",
+        clauses: bool,
+        forgetful: bool,
+        marks: Callable[[str], Int8s],
     ) -> Memories:
         """With its earlier `clauses`, or else its earlier sentences; or if `forgetful`, neither."""
         if history is not None and not hasattr(history, "suffixes"):
@@ -57,17 +56,17 @@ class Recaller:
         earlier = text[: match.end()][-REACH:].rstrip(_MARKS) if match else ""
         if not earlier and history is None:
             return NOTHING
-        recent = self._indexed.get(earlier, lambda: self._index(earlier)).suffixes
+        recent = self._indexed.get(earlier, lambda: _index(earlier, marks)).suffixes
         tiers, scale = _NO_HISTORY if history is None else history.suffixes()
         context = code_points(("\n" + anonymous(text[-_TAIL:]))[-LONGEST:])
         return Memories((recent, *tiers), scale, *frozen([keys_of(context)]))
 
-    def _index(self, earlier: str) -> _Indexed:
-        if not earlier:
-            return _Indexed(NO_SUFFIXES, 0)
-        text = f"\n{plain(earlier)}\n"
-        keys = keys_of(shown := code_points(text))
-        weights = _HALF / (_HALF + np.arange(len(keys) - 1, 0, -1))
-        marks = marks_of(text, self._tokenizer)
-        found = Suffixes.of(keys, shown, marks, sorted_suffixes(keys), weights)
-        return _Indexed(found, sum(array.nbytes for array in found))
+
+def _index(earlier: str, marks: Callable[[str], Int8s]) -> _Indexed:
+    if not earlier:
+        return _Indexed(NO_SUFFIXES, 0)
+    text = f"\n{plain(earlier)}\n"
+    keys = keys_of(shown := code_points(text))
+    weights = _HALF / (_HALF + np.arange(len(keys) - 1, 0, -1))
+    found = Suffixes.of(keys, shown, marks(text), sorted_suffixes(keys), weights)
+    return _Indexed(found, sum(array.nbytes for array in found))

@@ -13,6 +13,7 @@ import numpy as np
 from markovtext import lattice
 from markovtext.associate import scorer
 from markovtext.associate.cache_model import Memories
+from markovtext.associate.history.suffixes import marks_of
 from markovtext.associate.lexicons import Layer, Lexicons, Stack
 from markovtext.associate.memories import Recaller
 from markovtext.associate.scorer import Scorer, for_model
@@ -20,10 +21,13 @@ from markovtext.lattice import Beam, Spans, put
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.table import Table, has_successors
 from markovtext.ngram.vocabulary import START, UNKNOWN
-from markovtext.runtime.arrays import Bools, Int8s, Int16s, Ints
+from markovtext.runtime.arrays import Bools, Int8s, Int16s, Int32s, Ints
 from markovtext.runtime.kernels import kernel
+from markovtext.text import boundaries
+from markovtext.text.boundaries import ATOMS, GRAPHEMES
 from markovtext.text.characters import CHINESE, LETTER, NormalisedText, code_points, text_of
 from markovtext.text.dictionary import NEVER_WHOLE, Entries, entries_of
+from markovtext.text.engines import engine
 from markovtext.text.hashing import ROOT, Strings, descend, number_of
 from markovtext.text.tokenizer import Cut, Tokenizer
 
@@ -56,9 +60,7 @@ class Segmenter:
         extras = [word for word in listed if not model.vocabulary.id_of(word)]
         self.stack = Stack(model.vocabulary, Layer.of(extras) if extras else _NO_WORDS)
         self.scorer = Scorer(model.table, FLOOR)
-        # What is remembered has names that the model lacks, so its own words cannot cut that.
-        is_own = settings.tokenizer == "own"
-        self._recaller = Recaller(Tokenizer("jieba", entries) if is_own else self.tokenizer)
+        self._recaller = Recaller()
 
     def cut(self, text: str | NormalisedText) -> Cut:
         """The text as the words that are scored: the tokenizer's, or for `own` the model's."""
@@ -67,7 +69,15 @@ class Segmenter:
 
     def memories(self, text: str, history: "History | None", clauses: bool = True) -> Memories:
         """What the cache model has for a text. A classroom model remembers only a history."""
-        return self._recaller.memories(text, history, clauses, self.model.method.is_classroom)
+        is_classroom = self.model.method.is_classroom
+        return self._recaller.memories(text, history, clauses, is_classroom, self._marks)
+
+    def _marks(self, text: str) -> Int8s:
+        """Where the words of an earlier clause lie, which are the model's own or else new ones."""
+        cut = self.tokenizer.cut(text)
+        if self.tokenizer.name == "own":
+            cut = self.best_segmentation(cut, new_words=True)
+        return marks_of(cut, len(text), GRAPHEMES if self.tokenizer.name == "char" else ATOMS)
 
     def spans(
         self, cut: Cut, first: int, stop: int, end: int, lexicons: Lexicons, dead_end: float = 0.0
@@ -91,27 +101,34 @@ class Segmenter:
             _propose, 3 * (end - begin) + 8, text, lexicons, self.model.table, dead_end
         )
 
-    def best_segmentation(self, cut: Cut, for_context: bool = False) -> Cut:
-        """The likeliest words. `for_context` prefers those that were seen beside others."""
+    def best_segmentation(
+        self, cut: Cut, new_words: bool = False, for_context: bool = False
+    ) -> Cut:
+        """The likeliest words. With `new_words`, jieba proposes words that the model lacks, such
+        as names. `for_context` prefers words that the model has seen beside others."""
         if not len(cut.spans.starts):
             return cut
         firsts = np.flatnonzero(cut.opens[:-1])
         bounds = [0, *firsts[1:][np.diff(firsts // _PART) > 0].tolist(), len(cut.spans.starts)]
         # A `Cut` has offsets into the normalised text, so that stands in for the user's.
         own = cut._replace(normalised=cut.normalised._replace(origin=None))
-        paths = [self.best_path(own, a, b, for_context) for a, b in pairwise(bounds)]
+        paths = [self.best_path(own, a, b, new_words, for_context) for a, b in pairwise(bounds)]
         starts = np.concatenate([path.starts for path in paths], dtype=np.int64)
         ends = np.concatenate([path.ends for path in paths], dtype=np.int64)
         opens = np.zeros(len(starts) + 1, np.bool_)
         opens[starts.searchsorted(cut.spans.starts[firsts])], opens[-1] = True, cut.opens[-1]
         return cut._replace(spans=Strings(starts, ends, cut.spans.codes), opens=opens)
 
-    def best_path(self, cut: Cut, first: int, stop: int, for_context: bool = False) -> lattice.Path:
+    def best_path(
+        self, cut: Cut, first: int, stop: int, new_words: bool = False, for_context: bool = False
+    ) -> lattice.Path:
         """`best_segmentation` of the words first:stop. The labels are ids in the stack."""
         text, stack = cut.normalised, self.stack
         begin, end = int(cut.spans.starts[first]), int(cut.spans.ends[stop - 1])
         spans = self.spans(cut, first, stop, end, stack.lexicons, _DEAD_END * for_context)
         gaps = spans.start[spans.label == START]
+        if new_words:
+            spans = Spans.joined([spans, _new_words(text, begin, end, gaps)])
 
         def offset_of(positions: Ints) -> Ints:
             offsets: Ints = begin + positions - gaps.searchsorted(positions)
@@ -144,6 +161,20 @@ class Segmenter:
             if known != word and len(known) == len(word) and not vocabulary.id_of(word):
                 codes[place] = code_points(known)
         return Strings(words.starts, words.ends, codes)
+
+
+def _new_words(text: NormalisedText, begin: int, end: int, gaps: Int32s) -> Spans:
+    """jieba's Chinese words of several characters, each as the unknown word."""
+    (starts, ends, _), _ = boundaries.words_between(text, engine().cuts(text.text))
+    others = np.append(0, np.cumsum(text.kinds & CHINESE == 0))
+    kept = (
+        (begin <= starts) & (ends <= end) & (ends - starts > 1) & (others[starts] == others[ends])
+    )
+    shift = (gaps - np.arange(len(gaps))).searchsorted(starts[kept] - begin, "right") - begin
+    start, stop = ((at[kept] + shift).astype(np.int32) for at in (starts, ends))
+    return Spans(
+        start, stop, np.full(len(start), UNKNOWN, np.int32), np.zeros(len(start), np.float32)
+    )
 
 
 class _Text(NamedTuple):

@@ -12,16 +12,16 @@ import numpy as np
 from markovtext.runtime.arrays import Bools, Float64s, Int8s, Int32s, Ints, frozen
 from markovtext.runtime.kernels import kernel
 from markovtext.runtime.parallel import threaded
-from markovtext.text.boundaries import AT_LINES, ATOMS, GRAPHEMES, finest_cuts, passages
+from markovtext.text.boundaries import ATOMS, finest_cuts
 from markovtext.text.characters import EMOJI, WORDLIKE
-from markovtext.text.tokenizer import Tokenizer
+from markovtext.text.tokenizer import Cut
 
 DEPTH = 16  # Suffixes are sorted by so many characters.
 TIERS = 4  # A history has so many suffix arrays, of which some may be empty.
 LINE = ord("\n")  # It stands before and after every line.
 NO_KEY = 1 << 21  # above all characters
 STARTS_WORD, ENDS_WORD, ENDS_SENTENCE, IS_PUNCTUATION = 1, 2, 4, 8  # the bits of a mark
-_PART = 1 << 19  # characters that are cut, or suffixes that are sorted, at a time
+_PART = 1 << 19  # suffixes that are sorted at a time
 
 
 class Suffixes(NamedTuple):
@@ -61,21 +61,14 @@ def sorted_suffixes(keys: Int32s) -> Int32s:
     return np.concatenate(list(threaded(lambda at: at[heads[at].argsort(kind="stable")], parts, 0)))
 
 
-def marks_of(text: str, tokenizer: Tokenizer) -> Int8s:
-    """`Suffixes.marks` for a plain text."""
-
-    def marked(part: str) -> Int8s:
-        seen, (starts, ends, _), opens, _ = tokenizer.cut(part)
-        marks = np.zeros(len(part), np.int8)
-        # jieba takes 1,299.00 and 10:30 apart, and no offer should stop inside those.
-        may_cut = finest_cuts(seen, GRAPHEMES if tokenizer.name == "char" else ATOMS)
-        words = seen.original(starts), seen.original(ends), seen.kinds[starts]
-        _mark(*words, may_cut[starts], may_cut[ends], opens, marks)
-        return marks
-
-    if len(text) < _PART:
-        return marked(text)
-    return np.concatenate(list(threaded(marked, passages(text, _PART, AT_LINES), spare=0)))
+def marks_of(cut: Cut, size: int, whole: int = ATOMS) -> Int8s:
+    """`Suffixes.marks` for a plain text of `size` characters. jieba takes 1,299.00 and 10:30 apart,
+    so what `keep_whole` would keep at the level `whole` is joined again."""
+    seen, (starts, ends, _), opens, _ = cut
+    marks, may_cut = np.zeros(size, np.int8), finest_cuts(seen, whole)
+    words = seen.original(starts), seen.original(ends), seen.kinds[starts]
+    _mark(*words, may_cut[starts], may_cut[ends], opens, marks)
+    return marks
 
 
 @kernel(cost=1.0)

@@ -17,11 +17,14 @@ from markovtext.associate.history import prefixes, suffixes
 from markovtext.associate.history.prefixes import Lines
 from markovtext.associate.history.suffixes import LINE, Suffixes
 from markovtext.associate.history.texts import GAP, key_of, keys_of
-from markovtext.runtime.arrays import Float64s, Int32s, Int64s
+from markovtext.runtime.arrays import Float64s, Int8s, Int32s, Int64s
+from markovtext.runtime.parallel import threaded
+from markovtext.text.boundaries import AT_LINES, passages
 from markovtext.text.characters import code_points, text_of
 from markovtext.text.tokenizer import Tokenizer
 
 CAPACITIES = (1 << 11, 1 << 15, 1 << 19, limits.HISTORY_CHARACTERS)
+_PART = 1 << 19  # characters that are cut into words at a time
 _HEAD_START = 10  # lessons: without these, the second lesson would dwarf the first
 
 Read = Callable[[str], NDArray[Any]]
@@ -61,7 +64,7 @@ def built(rows: Sequence[Learnt], first: int, older: Iterable[Read]) -> dict[str
     return prefixes.arrays_of(keys) | {
         "keys": keys,
         "folding": shown - keys,  # It is mostly 0, which takes no room in the file.
-        "marks": suffixes.marks_of(text, Tokenizer()),
+        "marks": np.concatenate(list(threaded(_marks, passages(text, _PART, AT_LINES), spare=0))),
         "order": suffixes.sorted_suffixes(keys),
         "decayed": np.bincount(line_of, (weights * recency(times))[row_of]),
         "own": own,
@@ -124,6 +127,11 @@ def heaviest(
             found[text] = max(standing, found.get(text, standing))
     best = sorted(found, key=found.__getitem__, reverse=True)[:k]
     return [(text, min(found[text][0] / whole, 1.0) if whole else 1.0) for text in best]
+
+
+def _marks(text: str) -> Int8s:
+    """A history goes with any model, so its words are jieba's."""
+    return suffixes.marks_of(Tokenizer().cut(text), len(text))
 
 
 def _distinct_lines(texts: list[str]) -> tuple[list[str], Int64s, Int64s]:
