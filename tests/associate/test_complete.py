@@ -134,3 +134,8 @@ def test_no_offer_stops_inside_a_number(news):
         "1,300.00元",
     ]
     assert news.suggest("售价", 1, history=history)[0].word in ("1,299.00", "1,300.00")
+
+
+def test_warming_up_teaches_a_history_nothing(news):
+    news.warm_up(history := History())
+    assert history.info()["texts"] == 0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from markovtext.ngram.vocabulary import FIRST_WORD
 from markovtext.runtime.files import FilePath
 from markovtext.text.tokenizer import TOKENIZERS, Text
 from markovtext.text.weights import Weights
+
+if TYPE_CHECKING:
+    from markovtext.associate.history.history import History
 
 
 class NgramModel(Writing, Converting, Measuring):
@@ -135,13 +138,15 @@ class NgramModel(Writing, Converting, Measuring):
 
         arpa.write(self.parts, path)
 
-    def warm_up(self) -> None:
-        """Load or compile all that questions need, so that none of them waits for that."""
-        from markovtext.associate.history.history import History
-
-        with History() as history:
-            history.learn("你好")
+    def warm_up(self, history: "History | None" = None) -> None:
+        """Load or compile all that questions need, so that none of them waits for that. With a
+        history, also its indexes, and what learning needs."""
+        if history is not None:
             self.complete("n", history=history, whole=True)
+            self.complete("n", history=history)
+            with type(history)() as scratch:
+                scratch.learn("你好")
+                self.complete("n", history=scratch, whole=True)
         word = self.parts.vocabulary[len(self.parts.vocabulary) // 2]
         for text in ("", word, f"欧阳锋用iPhone。{word}，经济"):
             for words in (1, 3):
