@@ -30,7 +30,7 @@ _NEVER_LAST = code_points(" ([{<《〈【「『“‘")
 def complete(
     prompt: Prompt, style: Style, memories: Memories, endings: Endings, k: int, block: Blocklist
 ) -> list[Completion]:
-    """Up to k, of which each saves the most after those before it."""
+    """Up to k that save the most together, in the order of their expected characters."""
     texts, modelled = model_tree(prompt, style, endings)
     nodes, probability = continuations.grown(memories, modelled, prompt.last_word_size())
 
@@ -49,7 +49,8 @@ def complete(
     picks = np.empty(k, np.int64)
     size = _pick(probability, nodes, may_end, np.zeros((3, len(nodes))), picks)
     chosen = ((written(node), probability.item(node)) for node in picks[:size].tolist())
-    return [Completion(added, style.text + added, chance) for added, chance in chosen]
+    best = sorted(chosen, key=lambda pair: -len(pair[0]) * pair[1])
+    return [Completion(added, style.text + added, chance) for added, chance in best]
 
 
 @kernel(cost=10.0, variant=invariant)

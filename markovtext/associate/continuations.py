@@ -10,6 +10,7 @@ from markovtext.associate.cache_model import (
     LOW,
     Cache,
     Memories,
+    alignment,
     as_context,
     follow,
     memory_of,
@@ -100,6 +101,8 @@ def _grow(cache: Cache, context: int, modelled: Tree, named: Int64s, out: Tree) 
                 nodes[size, COPIED] = 0
                 if in_context > rest * by_model:
                     _copy(cache, after, nodes, size)
+                elif after and alignment(cache, after)[0] < 0.5:
+                    nodes[size, _NODE] = EMPTY  # The 地 of 不客气地 does not begin a learnt 地址.
                 size += 1
     return size
 

@@ -139,3 +139,11 @@ def test_no_offer_stops_inside_a_number(news):
 def test_warming_up_teaches_a_history_nothing(news):
     news.warm_up(history := History())
     assert history.info()["texts"] == 0
+
+
+def test_a_word_of_the_model_is_not_the_start_of_a_learnt_one():
+    model, history = NgramModel.train(["他不客气地说"] * 9), History()
+    history.learn([f"第{n}个地址" for n in range(30)])
+    found = model.complete("他不客气", history=history)
+    assert "地说" in appends(found)
+    assert "地址" not in appends(found)
