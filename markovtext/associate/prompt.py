@@ -129,10 +129,10 @@ class Prompt:
         if self.first == self.stop:
             return
         model, (word,) = self.segmenter.model, self.cut.words(slice(self.stop - 1, self.stop))
-        if memories.have(min(len(word), LONGEST)):
+        known = model.vocabulary.id_of(word) or word.lower() in model.vocabulary.by_lower_case
+        if (known and not model.method.is_classroom) or memories.have(min(len(word), LONGEST)):
             return
         state = self.state
-        known = model.vocabulary.id_of(word) or word.lower() in model.vocabulary.by_lower_case
         if not known:
             last = int(model.table.word[state]) if state else 0
             if not last:
@@ -140,7 +140,7 @@ class Prompt:
             elif len(model.vocabulary[last]) < len(word) and self.segmenter.tokenizer.folds:
                 part = model.vocabulary[last]
                 notify(f"“{word}” is not in the model: going on from “{part}”{advice}")
-        elif model.method.is_classroom:
+        else:  # The model is a classroom's.
             wanted = min(model.settings.order - 1, int(self.hypotheses.words_before[-1]))
             if wanted and (state < model.levels[wanted] or not has_successors(model.table, state)):
                 notify("the corpus does not have this context: backing off to a shorter one")
