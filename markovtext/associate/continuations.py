@@ -158,13 +158,11 @@ def _copy(cache: Cache, node: int, nodes: Int64s, row: int) -> None:
     best, most = 0, -1.0
     for part in range(len(cache.parts)):
         low, high = cache.ranges[node, part, LOW], cache.ranges[node, part, HIGH]
-        if low < high and weight_of(cache.parts[part], low, high) * scale_of(cache, part) > most:
-            best, most = part, weight_of(cache.parts[part], low, high) * scale_of(cache, part)
-    suffixes, low, high = (
-        cache.parts[best],
-        cache.ranges[node, best, LOW],
-        cache.ranges[node, best, HIGH],
-    )
+        if low < high:
+            weight = weight_of(cache.parts[part], low, high) * scale_of(cache, part)
+            best, most = (part, weight) if weight > most else (best, most)
+    suffixes = cache.parts[best]
+    low, high = cache.ranges[node, best, LOW], cache.ranges[node, best, HIGH]
     middle = at_weight(suffixes, low, high, weight_of(suffixes, low, high) / 2)
     end = suffixes.order[middle] + cache.length[node]
     nodes[row, PART], nodes[row, END], nodes[row, COPIED] = best, end, cache.length[node]

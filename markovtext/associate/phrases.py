@@ -51,6 +51,11 @@ class Asked(NamedTuple):
     likely: bool  # only what is whole and likely, of up to that length
     lowest_class: int
 
+    @property
+    def is_strict(self) -> bool:
+        """Whether a phrase must reach a probability. One that is attested need not."""
+        return self.likely and not self.attested
+
 
 class _Scorer(NamedTuple):
     endings: Endings
@@ -79,7 +84,7 @@ def phrases(
 
     try:
         paths = search.lattice(width)
-        if asked.likely and not asked.attested:
+        if asked.is_strict:
             offers = list(written(paths.best_paths(3 * width)))
         else:
             offers = first_kept(
@@ -110,22 +115,21 @@ class _Search:
     ) -> None:
         self._prompt, self._style, self._endings, self._asked = prompt, style, endings, asked
         self._model = model = prompt.segmenter.model
-        self._is_strict = asked.likely and not asked.attested
         is_free = prompt.first == prompt.stop or (model.settings.order == 1 and not asked.attested)
         self._openings = [
             one
             for one in found
             if (one.matched or is_free) and one.word < len(model.vocabulary)
             if not (asked.likely and asked.attested) or self._has_whole_context(one)
-            if one.probability >= _LIKELY or not self._is_strict
+            if one.probability >= _LIKELY or not asked.is_strict
         ]
 
     def lattice(self, width: int) -> Lattice:
         """All the phrases, with at most so many states at each position."""
-        asked, strict = self._asked, self._is_strict
+        asked = self._asked
         pairs = np.array([(one.word, one.context) for one in self._openings], np.int64)
         offered = np.empty(min(max(asked.k + 3, _WIDTH // 2), len(self._model.vocabulary)))
-        rules = (IMPOSSIBLE, _LIKELY_WORD) if strict else (_DANGLING, 0.0)
+        rules = (IMPOSSIBLE, _LIKELY_WORD) if asked.is_strict else (_DANGLING, 0.0)
         scorer = _Scorer(self._endings, asked.lowest_class, pairs.reshape(-1, 2), offered, *rules)
         return _build(*self._spans(), scorer, _UNOPENED, Beam(math.inf, width))
 
@@ -139,7 +143,7 @@ class _Search:
         if (loops(ids) and not self._asked.attested) or any(a and b for a, b in pairwise(marks)):
             return None
         chance = math.exp(path.score - path.lattice.graph.weight[path.arcs[-1]])
-        if self._is_strict and chance < (_LIKELY if rest else _LIKELY_WORD):
+        if self._asked.is_strict and chance < (_LIKELY if rest else _LIKELY_WORD):
             if last != _END_CLAUSE or not self._has_whole_context(first):
                 return None
             if (
@@ -180,9 +184,9 @@ class _Search:
                 if words < longest:
                     shortest = self._model.levels[min(before + words if attested else 1, order - 1)]
                     rows.append((at + words, at + words + 1, -shortest - _FOLLOWER, 0.0))
-                if self._is_strict:
+                if self._asked.is_strict:
                     rows.append((at + words, size, _END_CLAUSE, 0.0))
-                if attested or words == longest or (self._is_strict and words > 1):
+                if attested or words == longest or (self._asked.is_strict and words > 1):
                     rows.append((at + words, size, _CLOSE, 0.0))
         return Spans.of(rows), size
 

@@ -62,13 +62,13 @@ def arrays_of(keys: Int32s) -> dict[str, Int32s]:
     _link(leap, shared, lines)
     alphabet = np.flatnonzero(np.bincount(keys)).astype(np.int32)
     readings = np.zeros((len(alphabet), _READINGS), np.int32)
-    for row, code in enumerate(alphabet.tolist()):
-        for column, syllable in enumerate(pronunciation.spellings_in_use(chr(code))[:_READINGS]):
-            readings[row, column] = sum(ord(c) - _A + 1 << 5 * i for i, c in enumerate(syllable))
     ways = np.zeros(alphabet[-1] + 1, np.int32)
     for row, code in enumerate(alphabet.tolist()):
-        initials = {(syllable & 31) + _A - 1 for syllable in readings[row].tolist() if syllable}
-        ways[code] = -1 if code == _SPACE else sum({_bit(one) for one in (code, *initials)})
+        syllables = pronunciation.spellings_in_use(chr(code))[:_READINGS]
+        for column, syllable in enumerate(syllables):
+            readings[row, column] = sum(ord(c) - _A + 1 << 5 * i for i, c in enumerate(syllable))
+        beginnings = {_bit(code), *(_bit(ord(syllable[0])) for syllable in syllables)}
+        ways[code] = -1 if code == _SPACE else sum(beginnings)
     parting = np.append(ways[keys[lines.starts + shared[:-1]]], np.int32(-1))
     return {
         "shared": shared,
