@@ -6,12 +6,15 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import islice, product
 
 from markovtext.text import script
 
 _UNATTESTED = 1e-5  # the share of a pronunciation that no phrase has, as tí for 是
 _ATTESTED = 0.03  # the least of one that some do
+# In a word, the share of another pronunciation than pypinyin's is multiplied by one of these. It
+# guesses zhǎng for 很长, and even lists hái for 还款.
+_BESIDE_GUESSED, _BESIDE_LISTED = 0.3, 0.001
+_MOST_WAYS = 4  # for one word
 TONE_MARKS = {"\u0304": 1, "\u0301": 2, "\u030c": 3, "\u0300": 4}
 
 
@@ -24,22 +27,37 @@ def split_tone(marked: str) -> tuple[str, int]:
 
 def pronunciations_of(word: str) -> Iterator[tuple[tuple[str, ...], float]]:
     """Each pronunciation of a word, and the log of its share. There is none unless all is Han."""
-    from pypinyin import Style, lazy_pinyin
-    from pypinyin.constants import PHRASES_DICT
-
     shares = list(map(_shares, word))
     if not all(shares):
         return
     if len(word) == 1:
         yield from (((syllable,), math.log(share)) for syllable, share in shares[0].items())
-    elif all(sum(share >= _ATTESTED for share in one.values()) == 1 for one in shares):
-        yield tuple(next(iter(one)) for one in shares), 0.0
-    else:
-        is_simple = word.encode("gb2312", "ignore").decode("gb2312") == word
-        simple = word if is_simple else script.simplified(word)
-        marked = PHRASES_DICT.get(simple) or [[one] for one in lazy_pinyin(simple, Style.TONE)]
-        choices = [dict.fromkeys(split_tone(one)[0] for one in each) for each in marked]
-        yield from ((syllables, 0.0) for syllables in islice(product(*choices), 4))
+        return
+    choices = [{s: share for s, share in one.items() if share >= _ATTESTED} for one in shares]
+    if any(len(one) > 1 for one in choices):
+        given, doubt = _by_pypinyin(word)
+        choices = [
+            {s: doubt * share for s, share in one.items()} | dict.fromkeys(syllables, 1.0)
+            for one, syllables in zip(choices, given, strict=True)
+        ]
+    ways: list[tuple[tuple[str, ...], float]] = [((), 0.0)]
+    for one in choices:
+        longer = [((*way, s), so_far + math.log(p)) for way, so_far in ways for s, p in one.items()]
+        ways = sorted(longer, key=lambda way: -way[1])[:_MOST_WAYS]
+    yield from ways
+
+
+def _by_pypinyin(word: str) -> tuple[list[list[str]], float]:
+    """The syllables that pypinyin gives each character of a word, and how far to doubt them."""
+    from pypinyin import Style, lazy_pinyin
+    from pypinyin.constants import PHRASES_DICT
+
+    is_simple = word.encode("gb2312", "ignore").decode("gb2312") == word
+    simple = word if is_simple else script.simplified(word)
+    listed = PHRASES_DICT.get(simple)
+    marked = listed or [[one] for one in lazy_pinyin(simple, Style.TONE)]
+    doubt = _BESIDE_LISTED if listed else _BESIDE_GUESSED
+    return [[split_tone(one)[0] for one in each] for each in marked], doubt
 
 
 @lru_cache(1 << 14)
