@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from markovtext.ngram.listing import Bigram as Bigram
     from markovtext.ngram.listing import Ngram as Ngram
     from markovtext.output.display import Rows as Rows
+    from markovtext.spelling.evaluate import PinyinEvaluation as PinyinEvaluation
     from markovtext.spelling.pinyin import Conversion as Conversion
-    from markovtext.spelling.pinyin import PinyinEvaluation as PinyinEvaluation
     from markovtext.tagger.evaluate import Confusion as Confusion
     from markovtext.tagger.evaluate import TaggerEvaluation as TaggerEvaluation
     from markovtext.tagger.evaluate import TagScore as TagScore
@@ -78,7 +78,8 @@ _EXPORTS = {
     "models.tagger.model": "Tagger",
     "ngram.listing": "Bigram Ngram",
     "output.display": "Rows",
-    "spelling.pinyin": "Conversion PinyinEvaluation",
+    "spelling.evaluate": "PinyinEvaluation",
+    "spelling.pinyin": "Conversion",
     "tagger.evaluate": "Confusion TaggerEvaluation TagScore",
     "tagger.tokens": "ScoredToken Tagging Token Tokens WrittenTagging",
     "text.wordlist": "WordList",

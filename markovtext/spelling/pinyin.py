@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +15,6 @@ from markovtext.associate.memories import REACH
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
-from markovtext.errors import InputError, Progress
 from markovtext.lattice import Beam, Lattice, Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
 from markovtext.runtime.arrays import Int64s
@@ -38,7 +37,6 @@ _PATHS = 24  # a text's probability is summed over its cuts among at least so ma
 _LISTED = 1e-5  # the probability of a user dictionary's word that the model lacks
 _UNSPELT, _LETTER = -10.0, -3.5  # nats for letters that pass through, and for each of them
 _WRONG_TONE = -15.0
-_CLAUSE = re.compile("[\u4e00-\u9fff]{2,}")
 
 
 class Conversion(NamedTuple):
@@ -47,15 +45,6 @@ class Conversion(NamedTuple):
     text: str
     words: list[str]
     probability: float  # given the pinyin
-
-
-class PinyinEvaluation(NamedTuple):
-    """How well clauses come back from their pinyin."""
-
-    clauses: int
-    characters: int
-    characters_right: float
-    clauses_right: float
 
 
 class Context(NamedTuple):
@@ -315,34 +304,3 @@ def _shown(conversion: Conversion, kept: list[str], style: Style) -> Conversion:
         for a, b in zip(["", *words], words, strict=False)
     )
     return Conversion("".join(spaced), words, conversion.probability)
-
-
-def evaluate(
-    converter: Converter, lines: Iterable[str], history: "History | None", progress: Progress
-) -> PinyinEvaluation:
-    """A line is pinyin, a tab and the answer; or Chinese text, whose clauses are typed in turn."""
-    clauses = characters = right = whole = 0
-    for typed, answer, context in _cases(lines):
-        text = converter.convert(
-            typed, 1, converter.context(context, history, False), False, Blocklist(())
-        )[0].text
-        clauses, characters, whole = clauses + 1, characters + len(answer), whole + (text == answer)
-        right += sum(a == b for a, b in zip(text, answer, strict=False))
-        progress(f"evaluating: {clauses:,} clauses", None)
-    if not characters:
-        raise InputError("there is no Chinese to evaluate on")
-    return PinyinEvaluation(clauses, characters, right / characters, whole / clauses)
-
-
-def _cases(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
-    earlier = ""
-    for line in lines:
-        typed, answer, *_ = *line.split("\t"), ""
-        if typed.strip() and _CLAUSE.search(answer + answer) and not _CLAUSE.search(typed):
-            yield typed, answer.strip(), ""
-            continue
-        for clause in _CLAUSE.finditer(line):
-            if len(clause[0]) <= limits.PINYIN_CHARACTERS // 7:
-                before = earlier + line[max(clause.start() - REACH, 0) : clause.start()]
-                yield " ".join(pronunciation.usual_pronunciation(clause[0])), clause[0], before
-        earlier = f"{earlier}{line}\n"[-REACH:]

@@ -19,7 +19,7 @@ from markovtext.text.tokenizer import Text
 if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation
     from markovtext.associate.history.history import History
-    from markovtext.spelling.pinyin import PinyinEvaluation
+    from markovtext.spelling.evaluate import PinyinEvaluation
 
 
 class Measuring(Core):
@@ -124,7 +124,7 @@ class Measuring(Core):
     ) -> Any:
         """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` does."""
         from markovtext.associate import evaluate
-        from markovtext.spelling import pinyin as conversion
+        from markovtext.spelling import evaluate as conversion
 
         if not pinyin:
             return evaluate.evaluate(self._segmenter, texts, history, progress)
