@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from markovtext import viterbi
-from markovtext.runtime.arrays import Float32s, Float64s, Int32s, Int64s, Ints
+from markovtext.runtime.arrays import Bools, Float32s, Float64s, Int32s, Int64s, Ints, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.viterbi import IMPOSSIBLE, Graph
 
@@ -56,6 +56,10 @@ class Spans(NamedTuple):
         """The spans of several proposers."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
+    def chosen(self, which: Ints | Bools) -> Spans:
+        """Some of them."""
+        return Spans(self.start[which], self.end[which], self.label[which], self.prior[which])
+
     def first(self, n: int) -> Spans:
         """The first n."""
         return Spans(self.start[:n], self.end[:n], self.label[:n], self.prior[:n])
@@ -73,6 +77,15 @@ def proposed(proposer: Callable[..., int], room: int, *arguments: Any) -> Spans:
     while (count := proposer(*arguments, spans := Spans.empty(room))) > room:
         room = count
     return spans.first(count)
+
+
+def shortfalls(starts: Int32s, ends: Int32s, scores: Float64s, size: int) -> Float64s:
+    """For each span, how far the best path through it falls short of the best of all, by scores
+    that need no context. That is quick, so it can weed out spans before a scorer sees them."""
+    order, result = ends.argsort(kind="stable"), np.empty(len(ends))
+    first = offsets(np.bincount(ends, minlength=size + 1))
+    result[order] = viterbi.shortfalls(Graph(first, starts[order], scores[order]))
+    return result
 
 
 class Beam(NamedTuple):

@@ -41,11 +41,12 @@ def distinct_sorted(words: Strings) -> tuple[Strings, Int32s]:
 def narrowed(words: Strings, low: int, high: int, depth: int, code: int) -> tuple[int, int]:
     """Of the sorted words low:high, which share `depth` characters, those that go on with `code`.
     So a sorted list serves as a trie, in which a prefix is a range and a whole word comes first."""
-    low = _first_from(words, low, high, depth, code)
-    return low, _first_from(words, low, high, depth, code + 1)
+    low = first_from(words, low, high, depth, code)
+    return low, first_from(words, low, high, depth, code + 1)
 
 
-def _first_from(words: Strings, low: int, high: int, depth: int, code: int) -> int:
+def first_from(words: Strings, low: int, high: int, depth: int, code: int) -> int:
+    """Where `narrowed` begins."""
     while low < high:
         middle = (low + high) >> 1
         at = words.starts[middle] + depth
