@@ -173,11 +173,16 @@ def keep_whole(text: NormalisedText, cuts: Ints, level: int) -> None:
     if text.present & (MARK | JOINER | EMOJI | LETTER | DIGIT * (level == ATOMS)):
         _glue(text.codes, text.kinds, level, cuts)
     if level == ATOMS and text.present & (LETTER | DIGIT):
-        line = text.text
-        urls = URL.finditer(line) if _may_have_url(line) else ()
-        for match in chain(_domains(line), urls, _EMAIL.finditer(line) if "@" in line else ()):
-            cuts[match.start()] = WORD
-            cuts[match.start() + 1 : match.end()] = 0
+        for start, end in web_addresses(text.text):
+            cuts[start] = WORD
+            cuts[start + 1 : end] = 0
+
+
+def web_addresses(line: str) -> list[tuple[int, int]]:
+    """The start and end of each domain, URL and e-mail address. They may overlap."""
+    urls = URL.finditer(line) if _may_have_url(line) else ()
+    mails = _EMAIL.finditer(line) if "@" in line else ()
+    return [match.span() for match in chain(_domains(line), urls, mails)]
 
 
 def _domains(line: str) -> Iterator[re.Match[str]]:
