@@ -8,6 +8,7 @@ from markovtext import limits
 from markovtext.associate.memories import REACH
 from markovtext.errors import InputError, Progress
 from markovtext.spelling.pinyin import Converter
+from markovtext.spelling.spellings import Typing
 from markovtext.text import pronunciation
 from markovtext.text.blocklist import Blocklist
 
@@ -33,7 +34,7 @@ def evaluate(
     clauses = characters = right = whole = 0
     for typed, answer, context in _cases(lines):
         text = converter.convert(
-            typed, 1, converter.context(context, history, False), False, Blocklist(())
+            typed, 1, converter.context(context, history, False), Typing(), Blocklist(())
         )[0].text
         clauses, characters, whole = clauses + 1, characters + len(answer), whole + (text == answer)
         right += sum(a == b for a, b in zip(text, answer, strict=False))

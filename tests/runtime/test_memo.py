@@ -11,7 +11,7 @@ from markovtext import NgramModel, Tagger
 from markovtext.associate.generate import Generator
 from markovtext.associate.segmentation import Segmenter
 from markovtext.runtime import memo
-from markovtext.spelling.syllables import Syllables
+from markovtext.spelling.pinyin import Converter
 from markovtext.tagger.decoding.decoder import Decoder
 from markovtext.text.blocklist import Blocklist
 
@@ -47,7 +47,7 @@ def ask_in_many_ways(ngrams, tagger, times):
 def test_what_a_cache_drops_is_freed_without_the_garbage_collector():
     def alive():
         kinds = list(map(type, gc.get_objects()))
-        return [kinds.count(kind) for kind in (Generator, Segmenter, Syllables, Blocklist, Decoder)]
+        return [kinds.count(kind) for kind in (Generator, Segmenter, Converter, Blocklist, Decoder)]
 
     models = NgramModel.train(NEWS), Tagger.train(TAGGED)
     ask_in_many_ways(*models, 6)

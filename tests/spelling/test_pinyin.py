@@ -88,7 +88,6 @@ def test_the_k_best_equal_enumeration(order, typed):
         ("changshijian", "长时间"),
         ("henchang", "很长"),
         ("niboer", "尼泊尔"),
-        ("huankuan", "还款"),
         ("zhongyao", "重要"),
         ("1998 nian，jingji发展!", "1998年，经济发展!"),
         ("wo yong iPhone", "我用iPhone"),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from markovtext.corpus.lists import Block, Dictionary
 from markovtext.models.ngram.core import Core
 from markovtext.output.display import Rows
+from markovtext.spelling.spellings import Typing
 
 if TYPE_CHECKING:
     from markovtext.associate.history.history import History
@@ -20,7 +21,9 @@ class Converting(Core):
         k: int = 1,
         *,
         context: str = "",
+        scheme: str = "full",
         fuzzy: bool = False,
+        strict: bool = False,
         traditional: bool = False,
         block: Block = None,
         user_dict: Dictionary = None,
@@ -29,7 +32,11 @@ class Converting(Core):
         """The k likeliest texts that the pinyin spells. `context` is the text so far."""
         converter = self._converter(self._segmenter_with(user_dict))
         before = converter.context(context, history, traditional)
-        return Rows(converter.convert(text, k, before, fuzzy, self._blocklist(block)))
+        return Rows(
+            converter.convert(
+                text, k, before, Typing(scheme, fuzzy, strict), self._blocklist(block)
+            )
+        )
 
     def pinyin_first_words(
         self,
@@ -37,7 +44,9 @@ class Converting(Core):
         k: int = 5,
         *,
         context: str = "",
+        scheme: str = "full",
         fuzzy: bool = False,
+        strict: bool = False,
         traditional: bool = False,
         block: Block = None,
         user_dict: Dictionary = None,
@@ -46,4 +55,6 @@ class Converting(Core):
         """The likeliest first words of the pinyin, each with the pinyin that it leaves."""
         converter = self._converter(self._segmenter_with(user_dict))
         before = converter.context(context, history, traditional)
-        return converter.first_words(text, k, before, fuzzy, self._blocklist(block))
+        return converter.first_words(
+            text, k, before, Typing(scheme, fuzzy, strict), self._blocklist(block)
+        )

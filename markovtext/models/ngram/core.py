@@ -23,8 +23,8 @@ from markovtext.text.wordlist import key_of
 if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation
     from markovtext.associate.generate import Generator
-    from markovtext.spelling.lexicon import Pronunciations
     from markovtext.spelling.pinyin import Converter
+    from markovtext.spelling.search import Index
 
 _NOTHING_BLOCKED = Blocklist(())
 
@@ -102,9 +102,10 @@ class Core(Model):
         return self._converters.get(segmenter, lambda: Converter(segmenter, self._pronunciations))
 
     @cached_property
-    def _pronunciations(self) -> "list[Pronunciations]":
+    def _pronunciations(self) -> "list[Index]":
         """The pronunciations that the model came with, and pypinyin's for its other words."""
         from markovtext.spelling.lexicon import Pronunciations, lacking
+        from markovtext.spelling.search import Index
 
         arrays = self.parts.pronunciations
         own = Pronunciations(**arrays) if arrays else Pronunciations.of([])
@@ -119,4 +120,4 @@ class Core(Model):
         kept = (
             cache.cached("builtin-sounds", others, ignore) if self._name == "builtin" else others()
         )
-        return [own, Pronunciations(**kept.arrays)]
+        return [Index.of(one, self.parts.table) for one in (own, Pronunciations(**kept.arrays))]
