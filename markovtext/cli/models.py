@@ -215,7 +215,9 @@ def _write_facts(facts: dict[str, Any], json: bool) -> None:
 
     def cell(value: Any) -> str:
         if isinstance(value, list):
-            return (" / " if isinstance(value[0], int) else " ").join(map(cell, value))
-        return f"{value:,}" if isinstance(value, int) else str(value)
+            return (" " if isinstance(value[0], str) else " / ").join(map(cell, value))
+        if isinstance(value, int | float):
+            return f"{value:,}" if isinstance(value, int) else f"{value:.6g}"
+        return str(value)
 
     write_lines(table([(key, cell(value)) for key, value in facts.items()], aligned=True))

@@ -34,6 +34,14 @@ def typed(value: str) -> str:
         ) from None
 
 
+def numbers(value: str) -> list[float]:
+    """An option that is numbers, with commas between."""
+    try:
+        return list(map(float, value.replace("，", ",").split(",")))
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not numbers with commas between") from None
+
+
 def path(names: str, metavar: str, help: str, **settings: Any) -> Callable[[Command], Command]:
     """An option that names a file. `names` has its spellings, with spaces between."""
     return click.option(*names.split(), type=FILE, metavar=metavar, help=help, **settings)

@@ -70,6 +70,12 @@ def train() -> None:
     help="none is the classroom method.  [default: kneser-ney]",
 )
 @click.option("--add", type=float, metavar="K", help="The k of add-k.  [default: 1]")
+@click.option(
+    "--lambdas",
+    type=options.numbers,
+    metavar="X,Y,Z",
+    help="Interpolate with these weights: the unigram's, the bigram's and so on. They sum to 1.",
+)
 @min_count
 @click.option("--tokenizer", type=click.Choice(TOKENIZERS), help="[default: jieba]")
 @options.weight_field
@@ -179,15 +185,14 @@ def _model_names(names: tuple[str, ...]) -> list[str]:
     return [path for name in names for path in ([name] if name in NAMES else expanded(name))]
 
 
-def _weights(value: str) -> list[float]:
-    return [float(part) for part in value.replace("，", ",").split(",")]
-
-
 @click.command()
 @click.argument("names", metavar="MODEL...", nargs=-1, required=True, type=options.FILE)
 @options.output("MODEL")
 @click.option(
-    "--weights", type=_weights, metavar="W,W...", help="One for each model.  [default: equal]"
+    "--weights",
+    type=options.numbers,
+    metavar="W,W...",
+    help="One for each model.  [default: equal]",
 )
 @options.path("--tune", "FILE", "Find the weights that suit this held-out text.", multiple=True)
 @options.as_json

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +37,7 @@ class Settings:
     never_whole: list[str] = field(default_factory=list)  # the dictionary's deleted words
     add: float = 1.0  # the k of add-k
     word_spaces: str = ""  # white space that is part of an imported model's words
+    lambdas: list[float] = field(default_factory=list)  # from the unigram's up, if set by hand
 
 
 @dataclass
@@ -67,7 +69,7 @@ class BackoffModel:
     def from_stored(cls, stored: Stored) -> Self:
         """The inverse of `stored`. Format 1 lacks only settings that have defaults."""
         meta, arrays = stored.meta, stored.arrays
-        settings = Settings(**meta["settings"])
+        settings = Settings(**meta["settings"], lambdas=meta.get("lambdas", []))
         vocabulary = Vocabulary(
             str(arrays["words"].data, "utf-8"),
             Trie(arrays["trie_keys"], arrays["trie_numbers"]),
@@ -84,7 +86,10 @@ class BackoffModel:
 
     def stored(self) -> Stored:
         """The contents of the model's file."""
-        meta = {"settings": asdict(self.settings), "levels": self.levels, "script": self.script}
+        settings = asdict(self.settings)
+        meta = {"settings": settings, "levels": self.levels, "script": self.script}
+        if lambdas := settings.pop("lambdas"):  # An earlier release takes no other setting.
+            meta["lambdas"] = lambdas
         arrays: dict[str, Any] = dict(zip(_TABLE, self.table, strict=False)) | {
             "count": self.frequency,
             "words": np.frombuffer(self.vocabulary.lines.encode(), np.uint8),
@@ -99,6 +104,16 @@ class BackoffModel:
     def method(self) -> Method:
         """How the probabilities were made."""
         return METHODS[self.settings.smoothing]
+
+    @property
+    def lambdas(self) -> list[float]:
+        """The weight of each order in an interpolated model, from the unigram's up. Those that EM
+        found show in the back-offs, and leave a little for the words that were never seen."""
+        found, rest = list[float](), 1.0
+        for begin, end in reversed(list(pairwise(self.levels[:-1]))):
+            back_off = float(self.table.backoff[begin:end].min(initial=1.0))
+            found, rest = [rest * (1 - back_off), *found], rest * back_off
+        return self.settings.lambdas or found
 
     @cached_property
     def has_markers(self) -> bool:

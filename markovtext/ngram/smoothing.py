@@ -7,7 +7,7 @@ and pruning set free. Unigrams interpolate with the uniform distribution. With r
 discount, the same equation is the classroom's count of the pair / count of the word.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,15 +31,20 @@ class Corpus(NamedTuple):
     min_count: int  # rarer n-grams are about to be dropped, and must leave their share behind
     size: int  # V: the words that are kept, with </s> and <unk>
     add: float
+    lambdas: Sequence[float]  # the interpolation's weights, if they were set by hand
 
 
 def smoothed(
-    counts: Counts, estimate: Callable[[Corpus], tuple[Floats, Floats]], min_count: int, add: float
+    counts: Counts,
+    estimate: Callable[[Corpus], tuple[Floats, Floats]],
+    min_count: int,
+    add: float,
+    lambdas: Sequence[float] = (),
 ) -> tuple[Counts, Table]:
     """The counts that pruning leaves, and their model."""
     tree, levels, suffix = counts.tree, counts.levels, link_suffixes(counts)
     kept_words = int(np.count_nonzero(tree.times[1 + FIRST_WORD : levels[2]] >= min_count))
-    probability, backoff = estimate(Corpus(counts, suffix, min_count, kept_words + 2, add))
+    probability, backoff = estimate(Corpus(counts, suffix, min_count, kept_words + 2, add, lambdas))
     probability[[0, 1 + START]] = 0
     if min_count > 1:
         return _pruned(counts, min_count, suffix, backoff, probability)

@@ -16,6 +16,7 @@ from markovtext.runtime.arrays import Bools, Float64s, Floats, Int64s
 
 _KATZ_LIMIT = 5  # larger counts are trusted as they are
 _EM_PASSES = 25
+_ROUNDING = 1e-12  # Fractions that sum to 1 may leave so much.
 
 
 class _Order(NamedTuple):
@@ -41,21 +42,18 @@ class _Order(NamedTuple):
     def interpolated(self, own: Float64s) -> tuple[Float64s, Float64s]:
         """p = own + γ · lower, where γ is what the context's own terms leave."""
         own = own * self.kept
-        gamma = (1 - self.summed(own)).clip(min=0)
+        gamma = 1 - self.summed(own)
+        gamma[gamma < _ROUNDING] = 0
         return own + gamma[self.context] * self.lower, gamma
 
 
 def add_k(corpus: Corpus) -> tuple[Floats, Floats]:
     """p = (c + k) / (N + k V), in the longest context alone. That is a shorter one at the start of
     a sentence. Every other context gives 1 / V."""
-    highest, first = len(corpus.counts.levels) - 2, corpus.counts.tree.first
+    highest = len(corpus.counts.levels) - 2
 
     def estimate(order: _Order) -> tuple[Float64s, Float64s]:
-        begin, end = 1 + START, 2 + START  # the nodes that begin with <s>
-        for _ in range(1, order.n):
-            begin, end = first[begin], first[end]
-        node = np.arange(order.nodes.start, order.nodes.stop)
-        longest = (order.n == highest) | ((begin <= node) & (node < end))
+        longest = (order.n == highest) | _opens_sentence(corpus, order)
         return order.interpolated(longest * order.count / (order.total + corpus.add * corpus.size))
 
     return _by_order(corpus, estimate)
@@ -74,6 +72,8 @@ def witten_bell(corpus: Corpus) -> tuple[Floats, Floats]:
 def deleted_interpolation(corpus: Corpus) -> tuple[Floats, Floats]:
     """p = λ · c / N + (1 − λ) · lower, with one λ for each order. Each token is held out in turn,
     which leaves (c − 1) / (N − 1), and EM finds the λ that predicts the held-out tokens best."""
+    if corpus.lambdas:
+        return _weighted_by_hand(corpus)
     held_out = np.full(corpus.counts.levels[-1], 1 / corpus.size)
 
     def estimate(order: _Order) -> tuple[Float64s, Float64s]:
@@ -86,6 +86,19 @@ def deleted_interpolation(corpus: Corpus) -> tuple[Floats, Floats]:
             weight = (float(uses @ (weight / (weight + (1 - weight) * odds))) + 1) / (tokens + 2)
         held_out[order.nodes] = np.where(total > 1, weight * own + (1 - weight) * lower, lower)
         return order.interpolated(weight * order.count / total)
+
+    return _by_order(corpus, estimate)
+
+
+def _weighted_by_hand(corpus: Corpus) -> tuple[Floats, Floats]:
+    """p = Σ λ_n · c_n / N_n, over the orders n. At the start of a sentence, the contexts that would
+    reach back past <s> are the longest one over again, so that has their weights too."""
+
+    def estimate(order: _Order) -> tuple[Float64s, Float64s]:
+        shorter, (own, *longer) = sum(corpus.lambdas[: order.n - 1]), corpus.lambdas[order.n - 1 :]
+        weight = own + sum(longer) * _opens_sentence(corpus, order)
+        share = weight / (shorter + weight) if shorter else 1.0
+        return order.interpolated(share * order.count / order.total)
 
     return _by_order(corpus, estimate)
 
@@ -118,6 +131,15 @@ def katz(corpus: Corpus) -> tuple[Floats, Floats]:
         return np.where(seen, own, alpha[order.context] * order.lower), alpha
 
     return _by_order(corpus, estimate)
+
+
+def _opens_sentence(corpus: Corpus, order: _Order) -> Bools:
+    """Whether each n-gram begins with <s>."""
+    begin, end, first = 1 + START, 2 + START, corpus.counts.tree.first
+    for _ in range(1, order.n):
+        begin, end = first[begin], first[end]
+    node = np.arange(order.nodes.start, order.nodes.stop)
+    return (begin <= node) & (node < end)
 
 
 def _by_order(

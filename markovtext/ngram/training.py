@@ -34,9 +34,10 @@ class Trainer:
         usual = base.settings if base else _DEFAULTS
         if base:
             base.need_counts("to add to: use mix")
-        settings = replace(
-            usual, **{name: value for name, value in asked.items() if value is not None}
-        )
+        given = {name: value for name, value in asked.items() if value is not None}
+        if "lambdas" in given:
+            given = _implied_by(given.pop("lambdas")) | given
+        settings = replace(usual, **given)
         limits.within("order", settings.order, limits.ORDER)
         limits.within("min-count", min_count, limits.CORPUS_TOKENS)
         limits.one_of("smoothing", settings.smoothing, SMOOTHINGS)
@@ -47,6 +48,14 @@ class Trainer:
         if not 0 < settings.add < math.inf or (asked.get("add") and settings.smoothing != "add-k"):
             raise InputError(
                 f"add is a number above 0, for the smoothing add-k; not {settings.add}"
+            )
+        if settings.lambdas and (settings.smoothing, settings.order) != (
+            "interpolated",
+            len(settings.lambdas),
+        ):
+            raise InputError(
+                f"{len(settings.lambdas)} lambdas are for the smoothing interpolated, with one for "
+                f"each order; not for {settings.smoothing} of order {settings.order}"
             )
         if base:
             _check_mergeable([usual, settings])
@@ -102,11 +111,25 @@ def merged(models: list[BackoffModel], min_count: int) -> BackoffModel:
     return _model_of(replace(models[0].settings, min_count=min_count), [m.counts() for m in models])
 
 
+def _implied_by(lambdas: Iterable[float]) -> dict[str, Any]:
+    """The settings that weights for each order stand for."""
+    try:
+        weights = list(map(float, lambdas))
+    except TypeError, ValueError:
+        raise InputError(f"lambdas must be numbers, not {lambdas!r}") from None
+    if not (all(weight >= 0 for weight in weights) and math.isclose(sum(weights), 1, abs_tol=1e-6)):
+        raise InputError(
+            "lambdas are a weight for each order, from the unigram's up. None is negative and they "
+            f"sum to 1, as 0.1,0.3,0.6 do; not {','.join(f'{weight:g}' for weight in weights)}"
+        )
+    return {"lambdas": weights, "smoothing": "interpolated", "order": len(weights)}
+
+
 def _model_of(settings: Settings, parts: list[Counts]) -> BackoffModel:
     counts, estimate = merge_all(parts), METHODS[settings.smoothing].estimate
     assert counts
     assert estimate
-    counts, table = smoothed(counts, estimate, settings.min_count, settings.add)
+    counts, table = smoothed(counts, estimate, settings.min_count, settings.add, settings.lambdas)
     if not len(counts.words.starts):
         raise InputError(f"no word of the corpus occurs {settings.min_count} times (min-count)")
     return BackoffModel.of(settings, counts, table)
@@ -118,7 +141,7 @@ def _check_mergeable(settings: list[Settings]) -> None:
             raise ModelError(
                 "a pruned model has lost its rare counts, so it cannot grow or merge: use mix"
             )
-        for name in ("tokenizer", "order", "smoothing", "add"):
+        for name in ("tokenizer", "order", "smoothing", "add", "lambdas"):
             if (ours := getattr(settings[0], name)) != (theirs := getattr(one, name)):
                 raise ModelError(f"the models must have the same {name}, not {ours} and {theirs}")
         if (one.user_dict, one.never_whole) != (settings[0].user_dict, settings[0].never_whole):

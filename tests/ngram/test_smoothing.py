@@ -157,3 +157,46 @@ def test_frequency_lists():
     assert [row[:2] for row in model.counts(order=2, punctuation=False)] == [("a b", 2), ("a c", 1)]
     assert [row[:2] for row in model.counts("a", order=3)] == [("a b ，", 1)]
     assert [row[:3] for row in model.counts(min_count=2)] == [("<s>", "a", 2), ("a", "b", 2)]
+
+
+@pytest.mark.parametrize(
+    "lambdas", [[1], [0.25, 0.75], [0.1, 0.3, 0.6], [0.5, 0, 0.2, 0.3], [0, 1]]
+)
+def test_weights_set_by_hand_give_the_textbooks_sum(lambdas, tmp_path):
+    lines, order = random_corpus(1, LETTERS[:5], 60), len(lambdas)
+    model = NgramModel.train(lines, tokenizer="space", lambdas=lambdas)
+    padded = [("<s>",) * (order - 1) + (*line.split(), "</s>") for line in lines]
+    places = [(words, at) for words in padded for at in range(order - 1, len(words))]
+    counts = Counter((w[at - n : at], w[at]) for w, at in places for n in range(order))
+    totals = Counter(w[at - n : at] for w, at in places for n in range(order))
+    for words, at in places[:40]:
+        contexts = [words[at - n : at] for n in range(order)]
+        for word in *LETTERS[:6], "</s>":
+            terms = [counts[context, word] / totals[context] for context in contexts]
+            found = model.probability(word, list(words[max(order - 2, 0) : at]))
+            assert found == pytest.approx(math.sumprod(lambdas, terms), abs=1e-12)
+    model.save(tmp_path / "a.mt")
+    assert NgramModel.train(lines, base=tmp_path / "a.mt").info()["lambdas"] == lambdas
+
+
+def test_the_weights_that_em_found_are_shown_too():
+    lines = random_corpus(1, LETTERS[:5], 60)
+    model = NgramModel.train(lines, 2, "space", smoothing="interpolated")
+    unigram, bigram = model.info()["lambdas"]
+    tokens = [word for line in lines for word in (*line.split(), "</s>")]
+    after = [second for first, second in pairwise(tokens) if first == "w0"]
+    expected = unigram * tokens.count("w1") / len(tokens) + bigram * after.count("w1") / len(after)
+    assert model.probability("w1", ["w0"]) == pytest.approx(expected + (1 - unigram - bigram) / 7)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"lambdas": one} for one in ([], [0.9], [-0.5, 1.5], [math.nan, 1], "ab", 1)),
+        {"lambdas": [0.5, 0.5], "order": 3},
+        {"lambdas": [0.5, 0.5], "smoothing": "kneser-ney"},
+    ],
+)
+def test_weights_that_cannot_be_meant_are_refused(settings):
+    with pytest.raises(InputError, match="lambdas"):
+        NgramModel.train(["a b"], **settings)

@@ -65,8 +65,14 @@ class Core(Model):
     def info(self) -> dict[str, Any]:
         """The settings and the size of the model."""
         parts, settings = self.parts, asdict(self.parts.settings)
-        shown = ["order", "smoothing", *["add"] * (settings["add"] != 1), "min_count", "tokenizer"]
-        return {name: settings[name] for name in shown} | {
+        shown = {name: settings[name] for name in ("order", "smoothing")}
+        if settings["add"] != 1:
+            shown["add"] = settings["add"]
+        if settings["smoothing"] == "interpolated":
+            shown["lambdas"] = parts.lambdas
+        return shown | {
+            "min_count": parts.settings.min_count,
+            "tokenizer": parts.settings.tokenizer,
             "user_dict": len(parts.settings.user_dict),
             "kind": "ngram",
             "script": parts.script,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -36,6 +36,7 @@ class NgramModel(Writing, Converting, Measuring):
         weights: Weights = None,
         smoothing: str | None = None,
         add: float | None = None,
+        lambdas: Sequence[float] | None = None,
         min_count: int = 1,
         user_dict: Dictionary = None,
         base: "NgramModel | FilePath | None" = None,
@@ -52,7 +53,8 @@ class NgramModel(Writing, Converting, Measuring):
         from markovtext.ngram import training
 
         grown = None if base is None else cls.resolve(base).parts
-        asked = {"order": order, "tokenizer": tokenizer, "smoothing": smoothing, "add": add}
+        asked: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "smoothing": smoothing}
+        asked |= {"add": add, "lambdas": lambdas}
         trainer = training.Trainer(
             grown, asked, min_count, resolve_dictionary(user_dict), cluster, progress
         )
