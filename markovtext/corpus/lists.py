@@ -101,7 +101,7 @@ def _report(source: Source, words: list[str]) -> None:
 
 
 def _blocked(source: Source) -> Iterator[str]:
-    for _, cells, has_header in _rows(source):
+    for _, cells, has_header in rows_of(source):
         listed = cells[:1] if has_header else [c for c in cells if not _NUMBER.fullmatch(c)]
         for entry in _SEPARATOR.split(",".join(listed or cells)):
             parts = [entry] if entry.isascii() else [entry, *entry.split()]
@@ -110,7 +110,7 @@ def _blocked(source: Source) -> Iterator[str]:
 
 def _entries(source: Source) -> Iterator[tuple[str, str | None, str]]:
     """Each word with its tag or its code. Where most words have pinyin, the others have codes."""
-    rows = [(number, _word_first(source, number, cells)) for number, cells, _ in _rows(source)]
+    rows = [(number, _word_first(source, number, cells)) for number, cells, _ in rows_of(source)]
     codes = [rest[0] if rest and _is_pinyin(word, rest[0]) else "" for _, (word, *rest) in rows]
     is_coded = 2 * sum(map(bool, codes)) > sum(len(cells) > 1 for _, cells in rows)
     for (number, (word, *rest)), code in zip(rows, codes, strict=True):
@@ -140,14 +140,14 @@ def _word_first(source: Source, number: int, cells: list[str]) -> list[str]:
     if first.isascii() and rest and not rest[0].isascii():
         two = "".join(rest).replace(" ", "")[:2]
         if [spelling(character, first) for character in two] == [[first]] * 2:
-            advice = "give one word on each line, as this release has no --readings"
+            advice = "give it to `pinyin` with --readings"
             raise source.error(f"this is a table of readings, and no word list: {advice}", number)
         if _is_pinyin(rest[0], first):
             return [rest[0], first]
     return cells if cells[1:] else _columns(cells[0])
 
 
-def _rows(source: Source) -> Iterator[tuple[int, list[str], bool]]:
+def rows_of(source: Source) -> Iterator[tuple[int, list[str], bool]]:
     """For each line that is no comment: its number, its cells, and whether a header names them.
     The columns before the one that a header calls the word are left out."""
     from markovtext.corpus import dumps, tables

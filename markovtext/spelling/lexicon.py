@@ -8,7 +8,16 @@ import numpy as np
 
 from markovtext.errors import InputError
 from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
-from markovtext.runtime.arrays import Float32s, Int32s, Int64s, frozen, lengths, offsets, ranges
+from markovtext.runtime.arrays import (
+    Bools,
+    Float32s,
+    Int32s,
+    Int64s,
+    frozen,
+    lengths,
+    offsets,
+    ranges,
+)
 from markovtext.spelling import syllables
 from markovtext.text import pronunciation
 from markovtext.text.characters import CHINESE, code_points, kind_of, text_of
@@ -41,6 +50,18 @@ class Pronunciations(NamedTuple):
         return frozen(
             cls(offsets(lengths(columns[0])), codes, code_points("".join(columns[1])), *numbers)
         )
+
+    def chosen(self, which: Bools) -> Pronunciations:
+        """Some of the entries."""
+        sizes = np.diff(self.bounds)
+        letters = which.repeat(sizes)
+        columns = (
+            self.codes[letters],
+            self.characters[letters],
+            self.word[which],
+            self.weight[which],
+        )
+        return frozen(Pronunciations(offsets(sizes[which]), *columns))
 
     def text(self, entry: int) -> str:
         """An entry's characters."""
@@ -85,6 +106,28 @@ def lacking(vocabulary: Vocabulary, covered: Int32s) -> Iterator[Entry]:
         yield from entries_of(
             ((c, UNKNOWN) for c in pronunciation.characters() if c not in known), _RARE_CHARACTER
         )
+
+
+def of_table(
+    readings: list[tuple[str, str]], vocabulary: Vocabulary, others: Iterable[Pronunciations]
+) -> list[Pronunciations]:
+    """A course's table of syllables and characters, each with P(syllable | character) = 1. Entries
+    of the `others` that it can spell stay as they are, so a model of words keeps its words."""
+    pairs = {(syllables.standard(syllable), character) for syllable, character in readings}
+    keys = np.array(
+        [syllables.number(syllable) << 21 | ord(one) for syllable, one in pairs], np.int64
+    )
+    found = []
+    for lexicon in others:
+        is_listed = np.isin(lexicon.codes.astype(np.int64) << 21 | lexicon.characters, keys)
+        found.append(lexicon.chosen(np.diff(offsets(~is_listed)[lexicon.bounds]) == 0))
+        for entry in np.flatnonzero(np.diff(found[-1].bounds) == 1).tolist():
+            pairs.discard((found[-1].syllables(entry)[0], found[-1].text(entry)))
+    ids = {character: vocabulary.id_of(character) for _, character in pairs}
+    rest = (
+        ([syllable], one, ids[one], 0.0 if ids[one] else _RARE_CHARACTER) for syllable, one in pairs
+    )
+    return [*found, Pronunciations.of(rest)]
 
 
 def of_fcitx(lines: Iterable[str], vocabulary: Vocabulary) -> Pronunciations:
