@@ -5,6 +5,7 @@ The first of the two is the initial, with v, i and u for zh, ch and sh. The seco
 
 import re
 
+from markovtext import limits
 from markovtext.spelling.syllables import has_vowel
 
 FULL = "full"
@@ -34,6 +35,7 @@ def initial_and_final(syllable: str) -> tuple[str, str]:
 
 def keys_of(syllable: str, scheme: str) -> list[str]:
     """The ways to type a syllable, the usual one first. In double pinyin, ng and hm have none."""
+    limits.one_of("scheme", scheme, SCHEMES)
     initial, final = initial_and_final(syllable)
     finals = [final]
     if initial in ("j", "q", "x", "y") and final.startswith("u"):  # Their u is ü.

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovtext import limits
 from markovtext.runtime.arrays import Int64s, lengths, offsets
 from markovtext.spelling import schemes
 from markovtext.spelling.slips import slips
@@ -33,7 +32,6 @@ class Spellings:
     """Each dictionary gives keys a *group*, whose meanings are `first[group]:first[group + 1]`."""
 
     def __init__(self, syllables: Iterable[str], typing: Typing) -> None:
-        limits.one_of("scheme", typing.scheme, schemes.SCHEMES)
         self.is_full, self.is_strict = typing.scheme == schemes.FULL, typing.strict
         self._groups: list[list[Meaning]] = []
         keys = {one: schemes.keys_of(one, typing.scheme) for one in sorted(syllables)}
