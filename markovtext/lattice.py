@@ -124,6 +124,12 @@ class Lattice(NamedTuple):
         steps, score = viterbi.best_path(self.graph)
         return Path(self, steps[:-1], score)
 
+    def posteriors(self) -> Float64s:
+        """For each span, the probability that the path takes it."""
+        shares = viterbi.posteriors(self.graph)[0]
+        spans = self.span[: len(shares)] + 1  # NO_SPAN is counted apart.
+        return np.bincount(spans, shares, len(self.spans.end) + 1)[1:].astype(np.float64)
+
     def best_paths(self, n: int) -> list[Path]:
         """The n best, best first; fewer if there are not so many."""
         return [Path(self, steps[:-1], score) for steps, score in viterbi.best_paths(self.graph, n)]
