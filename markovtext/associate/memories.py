@@ -48,8 +48,7 @@ class Recaller:
         marks: Callable[[str], Int8s],
     ) -> Memories:
         """With its earlier `clauses`, or else its earlier sentences; or if `forgetful`, neither."""
-        if history is not None and not hasattr(history, "suffixes"):
-            raise InputError(f"a History is needed, not {history!r:.60}")
+        tiers, scale = tiers_of(history)
         text = text[-2 * REACH :]
         match = None if forgetful else (_CLAUSE_END if clauses else _SENTENCE_END).match(text)
         # The last mark is left out, or a text that ends there would match itself.
@@ -57,9 +56,15 @@ class Recaller:
         if not earlier and history is None:
             return NOTHING
         recent = self._indexed.get(earlier, lambda: _index(earlier, marks)).suffixes
-        tiers, scale = _NO_HISTORY if history is None else history.suffixes()
         context = code_points(("\n" + anonymous(text[-_TAIL:]))[-LONGEST:])
         return Memories((recent, *tiers), scale, *frozen([keys_of(context)]))
+
+
+def tiers_of(history: "History | None") -> tuple[tuple[Suffixes, ...], float]:
+    """A history's suffix arrays, and the scale of their weights."""
+    if history is not None and not hasattr(history, "suffixes"):
+        raise InputError(f"a History is needed, not {history!r:.60}")
+    return _NO_HISTORY if history is None else history.suffixes()
 
 
 def _index(earlier: str, marks: Callable[[str], Int8s]) -> _Indexed:
