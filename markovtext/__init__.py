@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from markovtext.corpus.lists import read_dictionary as read_dictionary
     from markovtext.corpus.loading import read_tagged as read_tagged
     from markovtext.corpus.loading import read_texts as read_texts
+    from markovtext.corpus.spelling import read_confusions as read_confusions
+    from markovtext.corpus.spelling import read_readings as read_readings
     from markovtext.entities.recogniser import Entity as Entity
     from markovtext.errors import InputError as InputError
     from markovtext.errors import MarkovTextError as MarkovTextError
@@ -40,6 +42,10 @@ if TYPE_CHECKING:
     from markovtext.ngram.listing import Bigram as Bigram
     from markovtext.ngram.listing import Ngram as Ngram
     from markovtext.output.display import Rows as Rows
+    from markovtext.spelling.correction import Corrected as Corrected
+    from markovtext.spelling.correction import Correction as Correction
+    from markovtext.spelling.evaluate import CorrectionEvaluation as CorrectionEvaluation
+    from markovtext.spelling.evaluate import Mistake as Mistake
     from markovtext.spelling.evaluate import PinyinEvaluation as PinyinEvaluation
     from markovtext.spelling.pinyin import Conversion as Conversion
     from markovtext.tagger.evaluate import Confusion as Confusion
@@ -67,6 +73,7 @@ _EXPORTS = {
     "associate.suggestion": "Completion Suggestion",
     "corpus.lists": "read_blocklist read_dictionary",
     "corpus.loading": "read_tagged read_texts",
+    "corpus.spelling": "read_confusions read_readings",
     "entities.recogniser": "Entity",
     "errors": "InputError MarkovTextError ModelError NoPathError",
     "hmm.chain": "MarkovChain Stationary",
@@ -78,7 +85,8 @@ _EXPORTS = {
     "models.tagger.model": "Tagger",
     "ngram.listing": "Bigram Ngram",
     "output.display": "Rows",
-    "spelling.evaluate": "PinyinEvaluation",
+    "spelling.correction": "Corrected Correction",
+    "spelling.evaluate": "CorrectionEvaluation Mistake PinyinEvaluation",
     "spelling.pinyin": "Conversion",
     "tagger.evaluate": "Confusion TaggerEvaluation TagScore",
     "tagger.tokens": "ScoredToken Tagging Token Tokens WrittenTagging",

@@ -24,7 +24,16 @@ def refused(call, *arguments, **options):
 @missing
 def test_in_place_of_a_text(models, bad):
     ngrams, tagger = models
-    for name in "suggest", "fill", "pinyin", "generate", "tokenize", "score", "probability":
+    for name in (
+        "suggest",
+        "fill",
+        "pinyin",
+        "correct",
+        "generate",
+        "tokenize",
+        "score",
+        "probability",
+    ):
         refused(getattr(ngrams, name), bad)
     for call in tagger.tag, tagger.cut, tagger.entities, partial(ngrams.score, trace=True):
         refused(call, bad)

@@ -65,7 +65,9 @@ class Pinyin(Request):
     text: str = Field(max_length=PINYIN)
     k: Many = 1
     context: str = Field(default="", max_length=TEXT)
+    scheme: Literal["full", "xiaohe", "ziranma", "microsoft"] = "full"
     fuzzy: bool = False
+    strict: bool = False
     traditional: bool = False
     first_words: bool = Field(default=False, description="Also give the likeliest first words.")
     block: Entries = []

@@ -124,6 +124,15 @@ class Converter:
                 words.setdefault(before.style.word(word), text[place:])
         return list(words.items())[:k]
 
+    def unspelt(self, text: str, typing: Typing) -> list[str]:
+        """The runs of letters that are not whole syllables."""
+        spellings = self._proposer.reader(typing).spellings
+        return [
+            text[run.start : run.end]
+            for run in letter_runs(text, spellings)
+            if not (spellings.count(run.letters) or run.letters in spellings.alone)
+        ]
+
     def context(self, text: str, history: "History | None", traditional: bool) -> Context:
         """Read the text so far."""
         segmenter, seen, state = self._segmenter, self._nothing_seen, self._segmenter.model.opening

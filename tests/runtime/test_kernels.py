@@ -107,6 +107,8 @@ for ngrams, tagger in [(m.NgramModel.builtin(), m.Tagger.builtin())]:
         ngrams.score_many([text] * 2)
         ngrams.pinyin("xi1an" + text[:9], 3, context=text, fuzzy=True, **lists)
         ngrams.pinyin_first_words("nihao")
+        ngrams.pinyin("ni hk", scheme="xiaohe", strict=True, readings={"ni": "你"})
+        ngrams.correct(text + " 因该", user_dict=["区块链"], confusions={"因该": "应该"})
         ngrams.probability("好", text), ngrams.score(text, trace=True)
         tagger.tag(text, confidence=True), tagger.tag(text[:99], n_best=2), tagger.entities(text)
         tagger.tag(text, jieba_words=True)

@@ -1,7 +1,6 @@
 """What the jobs of an `NgramModel` share: its arrays, and what it has prepared from them."""
 
 from dataclasses import asdict
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,8 +8,6 @@ import numpy as np
 
 from markovtext.associate.segmentation import Segmenter
 from markovtext.corpus.lists import Block, Dictionary, resolve_blocklist, resolve_dictionary
-from markovtext.errors import ignore
-from markovtext.models import cache
 from markovtext.models.base import Model
 from markovtext.ngram.model import BackoffModel
 from markovtext.ngram.vocabulary import FIRST_WORD, START
@@ -23,8 +20,8 @@ from markovtext.text.wordlist import key_of
 if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation
     from markovtext.associate.generate import Generator
+    from markovtext.spelling.correction import Corrector
     from markovtext.spelling.pinyin import Converter
-    from markovtext.spelling.search import Index
 
 _NOTHING_BLOCKED = Blocklist(())
 
@@ -42,6 +39,7 @@ class Core(Model):
         self._blocklists: Memo[Blocklist] = Memo()
         self._generators: Memo[Generator] = Memo()
         self._converters: Memo[Converter] = Memo()
+        self._correctors: Memo[Corrector] = Memo()
         self.evaluation: NgramEvaluation | None = None
         """After `train(holdout=...)`: how a model of the rest did on the part set aside."""
         self.weights: list[float] | None = None
@@ -101,29 +99,3 @@ class Core(Model):
             return block or _NOTHING_BLOCKED
         key, given = key_of(block)
         return self._blocklists.get(key, lambda: Blocklist(resolve_blocklist(given)))
-
-    def _converter(self, segmenter: Segmenter) -> "Converter":
-        from markovtext.spelling.pinyin import Converter
-
-        return self._converters.get(segmenter, lambda: Converter(segmenter, self._pronunciations))
-
-    @cached_property
-    def _pronunciations(self) -> "list[Index]":
-        """The pronunciations that the model came with, and pypinyin's for its other words."""
-        from markovtext.spelling.lexicon import Pronunciations, lacking
-        from markovtext.spelling.search import Index
-
-        arrays = self.parts.pronunciations
-        own = Pronunciations(**arrays) if arrays else Pronunciations.of([])
-
-        def others() -> store.Stored:
-            return store.Stored(
-                "pronunciations",
-                {},
-                Pronunciations.of(lacking(self.parts.vocabulary, own.word))._asdict(),
-            )
-
-        kept = (
-            cache.cached("builtin-sounds", others, ignore) if self._name == "builtin" else others()
-        )
-        return [Index.of(one, self.parts.table) for one in (own, Pronunciations(**kept.arrays))]

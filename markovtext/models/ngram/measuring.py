@@ -8,8 +8,8 @@ import numpy as np
 
 from markovtext import limits
 from markovtext.associate import scoring
-from markovtext.errors import Progress, ignore
-from markovtext.models.ngram.core import Core
+from markovtext.errors import InputError, Progress, ignore
+from markovtext.models.ngram.spelling import Spelling
 from markovtext.ngram import listing, table
 from markovtext.ngram.vocabulary import END, START
 from markovtext.output.display import Rows
@@ -19,10 +19,10 @@ from markovtext.text.tokenizer import Text
 if TYPE_CHECKING:
     from markovtext.associate.evaluate import NgramEvaluation
     from markovtext.associate.history.history import History
-    from markovtext.spelling.evaluate import PinyinEvaluation
+    from markovtext.spelling.evaluate import CorrectionEvaluation, PinyinEvaluation
 
 
-class Measuring(Core):
+class Measuring(Spelling):
     """Probabilities of texts, and measures of the model."""
 
     @overload
@@ -101,35 +101,62 @@ class Measuring(Core):
         self,
         texts: Iterable[Text],
         *,
-        pinyin: Literal[False] = False,
-        history: "History | None" = None,
+        pinyin: Literal[True],
         progress: Progress = ignore,
-    ) -> "NgramEvaluation": ...
+        **options: Any,
+    ) -> "PinyinEvaluation": ...
     @overload
     def evaluate(
         self,
         texts: Iterable[Text],
         *,
-        pinyin: Literal[True],
+        correct: Literal[True],
+        progress: Progress = ignore,
+        **options: Any,
+    ) -> "CorrectionEvaluation": ...
+    @overload
+    def evaluate(
+        self,
+        texts: Iterable[Text],
+        *,
+        pinyin: Literal[False] = False,
         history: "History | None" = None,
         progress: Progress = ignore,
-    ) -> "PinyinEvaluation": ...
+    ) -> "NgramEvaluation": ...
     def evaluate(
         self,
         texts: Iterable[Text],
         *,
         pinyin: bool = False,
+        correct: bool = False,
         history: "History | None" = None,
         progress: Progress = ignore,
+        **options: Any,
     ) -> Any:
-        """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` does."""
+        """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` or `correct`
+        does, with that method's `options`. Those two also take `answers`, one for each text, and
+        `on_error`, which is called with each `Mistake`."""
         from markovtext.associate import evaluate
-        from markovtext.spelling import evaluate as conversion
+        from markovtext.spelling import evaluate as spelling
 
-        if not pinyin:
-            return evaluate.evaluate(self._segmenter, texts, history, progress)
+        if pinyin and correct:
+            raise InputError("choose one of pinyin and correct")
+        if not (pinyin or correct):
+            return evaluate.evaluate(self._segmenter, texts, history, progress, **options)
         lines = map("".join, checks.each(checks.words, texts))
-        return conversion.evaluate(self._converter(self._segmenter), lines, history, progress)
+        answers, on_error = options.pop("answers", None), options.pop("on_error", ignore)
+        answers = None if answers is None else checks.each(checks.text, answers)
+
+        def converted(typed: str, context: str) -> str:
+            return self.pinyin(typed, context=context, history=history, **options)[0].text
+
+        def corrected(text: str) -> str:
+            return self.correct(text, history=history, **options).corrected
+
+        if correct:
+            return spelling.of_correction(corrected, lines, answers, on_error, progress)
+        scheme = options.get("scheme", "full")
+        return spelling.of_pinyin(converted, lines, answers, scheme, on_error, progress)
 
     def _id_of(self, word: str) -> int:
         vocabulary, segmenter = self.parts.vocabulary, self._segmenter

@@ -11,10 +11,9 @@ from markovtext.associate import scoring
 from markovtext.corpus.lists import Dictionary, resolve_dictionary
 from markovtext.corpus.sources import NO_WEIGHTS
 from markovtext.errors import InputError, Notify, Progress, ignore
-from markovtext.models.ngram.converting import Converting
 from markovtext.models.ngram.measuring import Measuring
 from markovtext.models.ngram.writing import Writing
-from markovtext.ngram.vocabulary import FIRST_WORD
+from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN
 from markovtext.runtime.files import FilePath
 from markovtext.text.tokenizer import TOKENIZERS, Text
 from markovtext.text.weights import Weights
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from markovtext.associate.history.history import History
 
 
-class NgramModel(Writing, Converting, Measuring):
+class NgramModel(Writing, Measuring):
     """An n-gram model of words."""
 
     @classmethod
@@ -158,5 +157,7 @@ class NgramModel(Writing, Converting, Measuring):
             self.fill(f"{text}__{word}")
             self.generate(text, block=[word + word])
             self.pinyin("ni3hao, zg", 2, context=text)
+            if self.parts.table.probability[1 + UNKNOWN]:
+                self.correct(text + "我门")
             self.score(text)
             self.score(text, trace=True)
