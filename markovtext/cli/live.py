@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from markovtext.models.ngram.model import NgramModel
 
 _TYPED_PINYIN = re.compile(r"[a-zü][a-zü']{0,119}$")
+_TYPED_PAIRS = re.compile(r"[a-z][a-z;']{0,119}$")  # Microsoft's double pinyin has ; for ing.
 
 
 class Choice(NamedTuple):
@@ -33,6 +34,7 @@ class Choice(NamedTuple):
 @options.model
 @options.count("-k", most=9, default=5, help="How many candidates.")
 @options.flag("--pinyin", "Type pinyin, as in an input method.")
+@options.scheme
 @options.fuzzy
 @options.traditional
 @options.punctuation
@@ -56,6 +58,7 @@ def type_(model: str, pinyin: bool, path: str | None, loading: Loading, **settin
 
     from markovtext.runtime.kernels import brief_work_interpreted
 
+    pinyin = pinyin or settings["scheme"] != "full"
     settings, ngrams = options.opened(settings, loading), options.ngrams(model)
     history = settings["history"] = None if path is None else options.history_at(path, create=True)
     earlier = ""
@@ -65,6 +68,7 @@ def type_(model: str, pinyin: bool, path: str | None, loading: Loading, **settin
         session = prompt_session(
             lambda text: choices(ngrams, earlier, text, pinyin, **settings),
             pinyin,
+            settings["scheme"],
             output=create_output(always_prefer_tty=True),
         )
         note("Tab or a digit takes a candidate; Esc then a digit types it; Ctrl-D quits")
@@ -87,12 +91,14 @@ def choices(
     pinyin: bool,
     k: int = 5,
     punctuation: bool = False,
+    scheme: str = "full",
     fuzzy: bool = False,
     traditional: bool = False,
     **lists: Any,
 ) -> list[Choice]:
     """After pinyin: texts for all of it, and then for its first word. Otherwise, the next words."""
-    if not (pinyin and (match := _TYPED_PINYIN.search(text))):
+    pattern = _TYPED_PAIRS if scheme == "microsoft" else _TYPED_PINYIN
+    if not (pinyin and (match := pattern.search(text))):
         from markovtext.text import script
 
         shown = script.traditional if traditional else str
@@ -103,17 +109,24 @@ def choices(
         ]
     typed = match[0]
     context = earlier + text[: match.start()]
-    how: Any = {"context": context, "fuzzy": fuzzy, "traditional": traditional, **lists}
+    how: Any = {
+        "context": context,
+        "scheme": scheme,
+        "fuzzy": fuzzy,
+        "traditional": traditional,
+        **lists,
+    }
     whole = [(one.text, "") for one in model.pinyin(typed, k, **how)]
     first = model.pinyin_first_words(typed, k, **how)
     ranked = dict([*whole[: 1 + (k > 4)], *first, *whole])
-    return [
-        Choice(word, word + rest.replace(" ", "'"), len(typed)) for word, rest in ranked.items()
-    ][:k]
+    return [Choice(word, word + rest, len(typed)) for word, rest in ranked.items()][:k]
 
 
 def prompt_session(
-    suggest: Callable[[str], list[Choice]], pinyin: bool = False, **terminal: Any
+    suggest: Callable[[str], list[Choice]],
+    pinyin: bool = False,
+    scheme: str = "full",
+    **terminal: Any,
 ) -> "PromptSession[str]":
     """A prompt with the candidates for the text before the cursor in a row below it."""
     from prompt_toolkit import PromptSession
@@ -129,7 +142,9 @@ def prompt_session(
         before = buffer.document.text_before_cursor
         found, after_digit = candidates(before), before[-1:].isdigit()
         taken, typed = found[:1], ""
-        if key.isdigit():
+        if key == ";" and scheme == "microsoft" and any(one.replaces for one in found):
+            taken, typed = [], key
+        elif key.isdigit():
             is_choice = (
                 len(event.key_sequence) == 1 and 0 < int(key) <= len(found) and not after_digit
             )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovtext.cli import options
+from markovtext.cli import marking, options
 from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import NO_WEIGHTS, Loading
 from markovtext.errors import ModelError
@@ -15,6 +15,7 @@ from markovtext.output.answers import as_data, as_json
 if TYPE_CHECKING:
     from markovtext.models.ngram.model import NgramModel
     from markovtext.models.tagger.model import Tagger
+    from markovtext.spelling.evaluate import Mistake
 
 kind = click.option(
     "--kind", type=click.Choice(["ngram", "tagger"]), help="Which kind of builtin or general."
@@ -45,6 +46,18 @@ _MEASURES = {
     "characters": ("characters", "{:,}"),
     "characters_right": ("characters right", "{:.2%}"),
     "clauses_right": ("whole clauses right", "{:.2%}"),
+    "faulty": ("faulty sentences", "{:,}"),
+    "recall": ("  mended exactly (recall)", "{:.2%}"),
+    "sound": ("sound sentences", "{:,}"),
+    "false_alarms": ("  changed (false alarms)", "{:.2%}"),
+    "precision": ("precision", "{:.2%}"),
+    "f1": ("sentence F1", "{:.3f}"),
+}
+# The options that are not for --pinyin alone.
+_TASKS_OF = {
+    "errors": ["pinyin", "correct"],
+    "user_dict": ["pinyin", "correct"],
+    "confusions": ["correct"],
 }
 
 
@@ -68,15 +81,23 @@ def _shown(value: Any, form: str = "{:.2%}") -> str:
     return "-" if value is None else form.format(value)
 
 
-def report(evaluations: dict[str, Any], json: bool) -> None:
-    """Print the evaluations of some models, side by side."""
+def report(
+    evaluations: dict[str, Any], json: bool, mistakes: dict[str, list["Mistake"]] | None = None
+) -> None:
+    """Print the evaluations of some models side by side, after the lines that each got wrong."""
     several = len(evaluations) > 1
     if json:
         write_lines(
-            as_json(({"model": name} if several else {}) | as_data(one))
+            as_json(
+                ({"model": name} if several else {})
+                | as_data(one)
+                | ({"errors": as_data(mistakes[name])} if mistakes else {})
+            )
             for name, one in evaluations.items()
         )
         return
+    for name, wrong in (mistakes or {}).items():
+        write_lines([*[name] * several, *marking.listed(wrong), *[""] * bool(wrong)])
     results = [one._asdict() for one in evaluations.values()]
     rows = [
         (title, *(_shown(one.get(name), form) for one in results))
@@ -101,7 +122,15 @@ def report(evaluations: dict[str, Any], json: bool) -> None:
     multiple=True,
 )
 @kind
-@options.flag("--pinyin", "Measure pinyin to characters, on Chinese text or on pairs.")
+@options.flag("--pinyin", "Measure `pinyin`: on INPUT and ANSWERS, on pairs, or on Chinese text.")
+@options.flag("--correct", "Measure `correct`: on lines of a sentence, a tab and its correction.")
+@options.flag("--errors", "With either, list the lines that come out wrong.")
+@options.scheme
+@options.fuzzy
+@options.strict
+@options.readings
+@options.confusions
+@options.path("--user-dict", "FILE", "With --pinyin or --correct: a user's words.", multiple=True)
 @options.path("--history", "FILE", "Measure with this history, and the keys that `complete` saves.")
 @options.tags("the one like the model's tags")
 @options.as_json
@@ -111,10 +140,13 @@ def evaluate(
     names: tuple[str, ...],
     kind: str | None,
     pinyin: bool,
+    correct: bool,
+    errors: bool,
     history: str | None,
     tags: str | None,
     json: bool,
     loading: Loading,
+    **settings: Any,
 ) -> None:
     """Measure models on text that they were not trained on.
 
@@ -123,19 +155,27 @@ def evaluate(
       markovtext evaluate held-out.txt -m news.mt -m general
       markovtext evaluate later-messages.txt -m general --history desk.db
       markovtext evaluate dev.conllu -m tagger.mt
+      markovtext evaluate --pinyin input.txt answers.txt --errors -m homework.mt --strict
+      markovtext evaluate --correct pairs.tsv -m general
     """
     from markovtext.corpus.loading import read_tagged, read_texts, usual_kind
     from markovtext.models.pretrained import NAMES
     from markovtext.models.tagger.model import Tagger
 
+    task = "pinyin" if pinyin else "correct" if correct else ""
+    if pinyin and correct:
+        raise click.UsageError("choose one of --pinyin and --correct")
+    settings = _settings_for(task, settings | {"errors": errors}, loading)
     names = names or (os.environ.get("MARKOVTEXT_MODEL") or "builtin",)
     own = {name: _load(name, "") for name in names if name not in NAMES}
     if own:
         kind = kind or next(iter(own.values())).kind
     learnt = None if history is None else options.history_at(history)
-    option = "--pinyin" if pinyin else "--history" if learnt else ""
+    option = f"--{task}" if task else "--history" if learnt else ""
     kind = kind or ("tagger" if not option and usual_kind(files, loading) != "raw" else "ngram")
     kept: dict[object, list[Any]] = {}
+    paper = marking.paper_of(files, pinyin, loading) if task else None
+    mistakes: dict[str, list[Mistake]] = {name: [] for name in names if errors}
 
     def once(key: object, read: Callable[[], Iterable[Any]]) -> Iterable[Any]:
         """Standard input cannot be read again for each model."""
@@ -143,19 +183,23 @@ def evaluate(
             kept[key] = list(read())
         return kept[key] if key in kept else read()
 
-    def measured(model: "NgramModel | Tagger") -> Any:
+    def measured(name: str, model: "NgramModel | Tagger") -> Any:
+        if paper and not isinstance(model, Tagger):
+            how: dict[str, Any] = settings | {
+                task: True,
+                "answers": paper.answers,
+                "history": learnt,
+            }
+            on_error = mistakes.get(name, []).append
+            return model.evaluate(paper.lines, progress=progress, on_error=on_error, **how)
         if not isinstance(model, Tagger):
-            has_pairs = pinyin and all(f.endswith((".tsv", ".txt", "-")) for f in files)
-            how = options.as_lines(loading) if has_pairs else loading
             verbatim = model.info()["tokenizer"] == "space"
             texts = once(
                 "texts",
                 lambda: read_texts(
-                    files, verbatim=verbatim, weight_field=NO_WEIGHTS, **how.keywords()
+                    files, verbatim=verbatim, weight_field=NO_WEIGHTS, **loading.keywords()
                 ),
             )
-            if pinyin:
-                return model.evaluate(texts, pinyin=True, history=learnt, progress=progress)
             return model.evaluate(texts, history=learnt, progress=progress)
         if option:
             raise ModelError(f"{option} measures an n-gram model, and this is a tagger")
@@ -168,8 +212,19 @@ def evaluate(
 
     loaded = {name: own.get(name) or _load(name, kind) for name in names}
     with progress_bar() as progress:
-        results = {name: measured(model) for name, model in loaded.items()}
-    report(results, json)
+        results = {name: measured(name, model) for name, model in loaded.items()}
+    report(results, json, mistakes)
+
+
+def _settings_for(task: str, settings: dict[str, Any], loading: Loading) -> dict[str, Any]:
+    """The options of `pinyin` or of `correct` that were given, with what their files hold."""
+    given = {name: value for name, value in settings.items() if value and value != "full"}
+    for name in given:
+        if task not in (tasks := _TASKS_OF.get(name, ["pinyin"])):
+            wanted = " or ".join(f"--{one}" for one in tasks)
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with {wanted}")
+    given.pop("errors", None)
+    return options.opened(given, loading) | ({"notify": note} if task == "pinyin" else {})
 
 
 @click.command()

@@ -80,6 +80,18 @@ weight_field = click.option(
 punctuation = flag("--punctuation", "Offer punctuation too.")
 fuzzy = flag("--fuzzy", "Allow z/zh, c/ch, s/sh, n/l and -n/-ng.")
 traditional = flag("--traditional", "Write traditional characters.")
+to_file = path("-o --output", "FILE|FOLDER", "Write here; for a folder of input, a file for each.")
+scheme = click.option(
+    "--scheme",
+    type=click.Choice(["full", "xiaohe", "ziranma", "microsoft"]),
+    default="full",
+    help="Full pinyin, or a layout of double pinyin.  [default: full]",
+)
+strict = flag("--strict", "One character for each syllable: no initials, slips or Latin words.")
+readings = path("--readings", "FILE", "The characters of each syllable: a 啊 阿 …", multiple=True)
+confusions = path(
+    "--confusions", "FILE", "Pairs to look for too: the wrong, then the right.", multiple=True
+)
 plot = path("--plot", "FILE", "Draw a picture, as .svg or .png.")
 n_best = click.option(
     "--n-best", type=click.IntRange(1, limits.PATHS), metavar="N", help="The N best answers."
@@ -171,11 +183,14 @@ def decoding(loading: Loading) -> dict[str, Any]:
     return {"encoding": loading.encoding, "skip_damaged": loading.skip_damaged, "notify": note}
 
 
-def as_lines(loading: Loading) -> Loading:
-    """For input whose tabs are part of a line, unless a field or a format is named."""
-    return (
-        loading if loading.field or loading.input_format else replace(loading, input_format="text")
-    )
+def as_lines(loading: Loading, source: tuple[str, ...]) -> Loading:
+    """For input whose tabs and markup are part of a line. Not if a field or a format is named, nor
+    for a file that is no text, such as Word's."""
+    from markovtext.corpus.containers import PACKED, expanded, suffix_of
+
+    is_packed = any(suffix_of(path) in PACKED for path in expanded(source))
+    is_named = loading.field or loading.input_format
+    return loading if is_named or is_packed else replace(loading, input_format="text")
 
 
 def dictionary(paths: tuple[str, ...], loading: Loading) -> dict[str, str | None] | None:
@@ -186,12 +201,21 @@ def dictionary(paths: tuple[str, ...], loading: Loading) -> dict[str, str | None
 
 
 def opened(settings: dict[str, Any], loading: Loading) -> dict[str, Any]:
-    """A command's options, with what --user-dict, --block and --history hold in their place."""
-    from markovtext.corpus.lists import read_blocklist
+    """A command's options, with what their files hold in place of the names."""
+    from markovtext.corpus.lists import read_blocklist, read_dictionary
+    from markovtext.corpus.spelling import read_confusions, read_readings
 
-    lists: dict[str, Any] = {"block": read_blocklist(settings["block"], **decoding(loading))}
-    if "user_dict" in settings:
-        lists["user_dict"] = dictionary(settings["user_dict"], loading)
+    readers: dict[str, Callable[..., object]] = {
+        "block": read_blocklist,
+        "user_dict": read_dictionary,
+        "readings": read_readings,
+        "confusions": read_confusions,
+    }
+    lists = {
+        name: read(settings[name], **decoding(loading)) if settings[name] else None
+        for name, read in readers.items()
+        if name in settings
+    }
     if settings.get("history") is not None:
         lists["history"] = history_at(settings["history"])
     return settings | lists
@@ -211,6 +235,8 @@ def named_queries(
     if text is not None:
         if source:
             raise click.UsageError("give the text as an argument or with -i, not both")
+        if os.path.isfile(text):
+            note(f"{text} is taken as the text itself: to read the file, give -i {text}")
         return iter([("text", [text])])
     from markovtext.corpus.containers import expanded
     from markovtext.corpus.loading import read_queries

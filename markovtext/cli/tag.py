@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 
 _PASSAGE = 1 << 14  # characters
 Answer = Callable[[str, list[str]], Iterable[str]]  # from a file's name and some of its lines
-to_file = options.path(
-    "-o --output", "FILE|FOLDER", "Write here; for a folder of input, a file for each."
-)
 
 
 @click.command()
@@ -43,7 +40,7 @@ to_file = options.path(
 @options.flag("--explain", "Give each tag's name beside it.")
 @options.user_dict
 @options.source
-@to_file
+@options.to_file
 @options.as_json
 @options.reads_files
 def tag(
@@ -120,7 +117,7 @@ def tag(
 @options.model
 @options.user_dict
 @options.source
-@to_file
+@options.to_file
 @options.as_json
 @options.reads_files
 def cut(**request: Any) -> None:
@@ -139,7 +136,7 @@ def cut(**request: Any) -> None:
 @options.model
 @options.user_dict
 @options.source
-@to_file
+@options.to_file
 @options.as_json
 @options.reads_files
 def entities(**request: Any) -> None:

@@ -1,4 +1,4 @@
-"""suggest, generate, fill, pinyin and score."""
+"""suggest, generate, fill and score."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -149,54 +149,6 @@ def fill(
             return [as_json(answers.listed("fill", line, found))]
         rows = [(one.text, " ".join(one.words), f"{one.probability:.4g}") for one in found]
         return columns(("text", "words", "probability"), rows, text)
-
-    answer_each(batches, answer)
-
-
-@click.command()
-@options.text
-@options.model
-@options.count("-k", most=limits.PATHS, default=1, help="How many, each with its probability.")
-@click.option("--context", type=options.typed, default="", metavar="TEXT", help="The text so far.")
-@options.fuzzy
-@options.traditional
-@options.history
-@options.block
-@options.user_dict
-@options.source
-@options.as_json
-@options.reads_files
-def pinyin(
-    text: str | None,
-    model: str,
-    context: str,
-    source: tuple[str, ...],
-    json: bool,
-    loading: Loading,
-    **settings: Any,
-) -> None:
-    """The characters that pinyin spells. A line may have its context before a tab.
-
-    \b
-    Examples:
-      markovtext pinyin -m general jintiantianqihenhao
-      markovtext pinyin bj -k 5
-      markovtext pinyin "ta zai yi yuan gong zuo" --context 他是一名医生。
-    """
-    batches = options.queries(text, source, options.as_lines(loading))
-    settings = options.opened(settings, loading)
-    ngrams = options.ngrams(model, once=text is not None)
-
-    def answer(line: str) -> list[str]:
-        before, _, typed = line.rstrip("\t").rpartition("\t")
-        found = ngrams.pinyin(typed, context=context + before, **settings)
-        if json:
-            return [as_json(answers.listed("pinyin", typed, found))]
-        if settings["k"] == 1:
-            return ["".join(one.text for one in found)]
-        return columns(
-            ("text", "probability"), [(one.text, f"{one.probability:.4g}") for one in found], text
-        )
 
     answer_each(batches, answer)
 
