@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import bench_correction
 import bench_history
 import bench_hmm
 import bench_memory
@@ -37,6 +38,8 @@ SECTIONS = {
     "everyday": bench_today.everyday,
     "history": bench_history.history,
     "pinyin": bench_today.pinyin,
+    "correction": bench_correction.correction,
+    "correction-weights": bench_correction.weights,
     "names": bench_names.names,
     "usage": bench_usage.usage,
     "service": bench_usage.service,
