@@ -17,6 +17,7 @@ import bench_hmm
 import bench_memory
 import bench_names
 import bench_ngram
+import bench_pinyin
 import bench_releases
 import bench_scale
 import bench_tagger
@@ -37,7 +38,7 @@ SECTIONS = {
     "today": bench_today.suggestions,
     "everyday": bench_today.everyday,
     "history": bench_history.history,
-    "pinyin": bench_today.pinyin,
+    "pinyin": bench_pinyin.pinyin,
     "correction": bench_correction.correction,
     "correction-weights": bench_correction.weights,
     "names": bench_names.names,

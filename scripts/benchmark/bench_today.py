@@ -1,4 +1,4 @@
-"""Suggestions and pinyin on today's text, beside libime on the same model."""
+"""Suggestions on today's text, beside libime on the same model."""
 
 import random
 import re
@@ -67,7 +67,7 @@ def timed(function: Callable, inputs: list) -> tuple[list, list[float]]:
     return answers, times
 
 
-def _libime(data: Data, task: str, lines: list[str]) -> tuple[list[str], Timing]:
+def libime(data: Data, task: str, lines: list[str]) -> tuple[list[str], Timing]:
     command = ["libime", task, data.libime / "sc.lm", data.libime / "sc.dict"]
     done = subprocess.run(
         command, input="\n".join(lines) + "\n", capture_output=True, text=True, check=True
@@ -75,7 +75,7 @@ def _libime(data: Data, task: str, lines: list[str]) -> tuple[list[str], Timing]
     return done.stdout.split("\n")[:-1], Timing(float(done.stderr.split()[-4]) / 1e6)
 
 
-def _reviews(data: Data) -> tuple[list[str], list[str], list[str]]:
+def reviews(data: Data) -> tuple[list[str], list[str], list[str]]:
     """Distinct reviews to train on, to tune on and to measure on."""
     lines = sorted(set(data.reviews))
     random.Random(1).shuffle(lines)
@@ -98,11 +98,11 @@ def suggestions(data: Data) -> None:
         share, timing = hits(model, after_commas(news), history)
         row("NTREX, after a comma", name, f"{share:.1%}", shown(timing))
     if has("libime") and data.libime:
-        answers, timing = _libime(data, "predict", [" ".join(words) for _, words, _ in places])
+        answers, timing = libime(data, "predict", [" ".join(words) for _, words, _ in places])
         fives = (list(filter(_CHINESE.match, one.split()))[:5] for one in answers)  # no punctuation
         right = sum(p[2].startswith(tuple(five)) for p, five in zip(places, fives, strict=True))
         row("NTREX", "libime, from cut words", f"{right / len(places):.1%}", shown(timing))
-    train, tune, test = _reviews(data)
+    train, tune, test = reviews(data)
     own, places = NgramModel.train(train), boundaries("\n".join(test), 10_000)
     mixed = NgramModel.mix([general, own], tune=tune)
     for name, model in (
@@ -139,73 +139,3 @@ def everyday(_: Data) -> None:
     for kind, text in map(str.split, prompts.read_text("utf-8").splitlines()[1:]):
         words = [one.word for one in general.suggest(text, words=1 if kind == "word" else 3)]
         row(text, " ".join(words), " ".join(one.append for one in general.complete(text)))
-
-
-def pinyin(data: Data) -> None:
-    heading("Pinyin", "text", "model", "characters", "clauses", "a clause")
-    if not data.public:
-        return row("skipped: needs --data")
-    text = (data.public / "ntrex/news.zh-CN.txt").read_text("utf-8")
-    cases = [
-        line.split("\t")
-        for line in (data.public / "pinyin/ntrex.tsv").read_text("utf-8").splitlines()
-    ]
-    cases = [(typed.replace(" ", ""), answer, int(at)) for typed, answer, at in cases]
-
-    def report(name: str, answers: list[str], timing: Timing) -> None:
-        pairs = [(ours, answer) for ours, (_, answer, _) in zip(answers, cases, strict=True)]
-        right = sum(sum(map(str.__eq__, *pair, strict=False)) for pair in pairs) / sum(
-            len(answer) for _, answer in pairs
-        )
-        row(
-            "NTREX",
-            name,
-            f"{right:.2%}",
-            f"{sum(a == b for a, b in pairs) / len(pairs):.1%}",
-            shown(timing),
-        )
-
-    general = NgramModel.general()
-    for name, model, size in (
-        ("`builtin`", NgramModel.builtin(), 0),
-        ("`general`", general, 0),
-        ("`general`, 1,000 characters of context", general, 1000),
-    ):
-        answers, times = timed(
-            lambda case, model=model, size=size: (
-                model.pinyin(case[0], context=text[max(case[2] - size, 0) : case[2]])[0].text
-            ),
-            cases,
-        )
-        report(name, answers, Timing(float(np.mean(times))))
-    if has("libime") and data.libime:
-        report("libime", *_libime(data, "pinyin", [typed for typed, _, _ in cases]))
-    train, tune, test = _reviews(data)
-    for name, model in (
-        ("`general`", general),
-        (
-            "`general` mixed with other reviews",
-            NgramModel.mix([general, NgramModel.train(train)], tune=tune),
-        ),
-    ):
-        result = model.evaluate(test[:300], pinyin=True)
-        row(
-            "reviews, with context",
-            name,
-            f"{result.characters_right:.2%}",
-            f"{result.clauses_right:.1%}",
-            "-",
-        )
-
-    heading("A keystroke of pinyin, with `general`", "typed as", "median", "99th percentile")
-    spaced = [
-        line.partition("\t")[0].split()
-        for line in (data.public / "pinyin/ntrex.tsv").read_text("utf-8").splitlines()[:200]
-    ]
-    whole, initials = ["".join(s) for s in spaced], ["".join(one[0] for one in s) for s in spaced]
-    for name, inputs in ("syllables", whole), ("initials", initials), ("both", whole + initials):
-        _, times = timed(
-            general.pinyin, [one[:n] for one in inputs for n in range(1, len(one) + 1)]
-        )
-        row(name, *(shown(Timing(float(np.percentile(times, percent)))) for percent in (50, 99)))
-    return None
