@@ -185,13 +185,9 @@ def evaluate(
 
     def measured(name: str, model: "NgramModel | Tagger") -> Any:
         if paper and not isinstance(model, Tagger):
-            how: dict[str, Any] = settings | {
-                task: True,
-                "answers": paper.answers,
-                "history": learnt,
-            }
+            measure = model.evaluate_pinyin if pinyin else model.evaluate_correct
             on_error = mistakes.get(name, []).append
-            return model.evaluate(paper.lines, progress=progress, on_error=on_error, **how)
+            return measure(*paper, history=learnt, on_error=on_error, progress=progress, **settings)
         if not isinstance(model, Tagger):
             verbatim = model.info()["tokenizer"] == "space"
             texts = once(
@@ -224,7 +220,7 @@ def _settings_for(task: str, settings: dict[str, Any], loading: Loading) -> dict
             wanted = " or ".join(f"--{one}" for one in tasks)
             raise click.UsageError(f"--{name.replace('_', '-')} goes with {wanted}")
     given.pop("errors", None)
-    return options.opened(given, loading) | ({"notify": note} if task == "pinyin" else {})
+    return options.opened(given, loading)
 
 
 @click.command()

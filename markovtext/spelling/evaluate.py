@@ -8,7 +8,7 @@ from markovtext import limits
 from markovtext.associate.memories import REACH
 from markovtext.errors import InputError, Progress
 from markovtext.spelling.schemes import keys_of
-from markovtext.text import pronunciation
+from markovtext.text import checks, pronunciation
 
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _CLAUSE = re.compile("[\u4e00-\u9fff]{2,}")
@@ -59,8 +59,7 @@ def of_pinyin(
     on_error: Callable[[Mistake], object],
     progress: Progress,
 ) -> PinyinEvaluation:
-    """`convert` takes pinyin and its context. Without `answers`, a line is pinyin, a tab and the
-    answer; or Chinese text, whose clauses are typed in turn."""
+    """`convert` takes pinyin and its context."""
     clauses = characters = right = whole = 0
     for case in _typed(lines, scheme) if answers is None else _paired(lines, answers):
         context, _, typed = case.text.rpartition("\t")
@@ -83,7 +82,7 @@ def of_correction(
     on_error: Callable[[Mistake], object],
     progress: Progress,
 ) -> CorrectionEvaluation:
-    """Without `answers`, a line is a sentence, a tab and its correction; or a sound sentence."""
+    """`correct` gives a text with its corrections."""
     faulty = sound = mended = alarms = 0
     for case in _corrected(lines) if answers is None else _paired(lines, answers):
         found, is_sound = correct(case.text), case.text == case.answer
@@ -106,8 +105,12 @@ def of_correction(
 
 def _paired(lines: Iterable[str], answers: Iterable[str]) -> list[_Case]:
     """Line against line. Blank lines count for nothing, wherever they are."""
-    texts = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
-    given = [answer.strip() for answer in answers if answer.strip()]
+    texts = [
+        (number, line.strip())
+        for number, line in enumerate(checks.each(checks.text, lines), 1)
+        if line.strip()
+    ]
+    given = [answer.strip() for answer in checks.each(checks.text, answers) if answer.strip()]
     if len(texts) != len(given):
         raise InputError(
             f"there are {len(texts):,} lines of input and {len(given):,} of answers: "
@@ -118,7 +121,7 @@ def _paired(lines: Iterable[str], answers: Iterable[str]) -> list[_Case]:
 
 def _typed(lines: Iterable[str], scheme: str) -> Iterator[_Case]:
     earlier = ""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(checks.each(checks.text, lines), 1):
         typed, answer, *_ = *line.split("\t"), ""
         if typed.strip() and _CHINESE.search(answer) and not _CLAUSE.search(typed):
             yield _Case(number, typed, answer.strip())
@@ -133,7 +136,7 @@ def _typed(lines: Iterable[str], scheme: str) -> Iterator[_Case]:
 
 
 def _corrected(lines: Iterable[str]) -> Iterator[_Case]:
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(checks.each(checks.text, lines), 1):
         cells = [cell.strip() for cell in line.strip().split("\t")]
         if len(cells) == 3 and cells[0].isdigit():  # as the public sets have a label or an id
             del cells[0]

@@ -141,7 +141,7 @@ def correction(data: Data) -> None:
     for name, pairs in sets.items():
         for model_name, model in ("`general`", general), ("`builtin`", NgramModel.builtin()):
             texts, answers = zip(*pairs, strict=True)
-            result = model.evaluate(texts, correct=True, answers=answers)
+            result = model.evaluate_correct(texts, answers)
             recall, alarms = (f"{one:.1%}" if one is not None else "-" for one in result[2:4])
             f1 = "-" if result.f1 is None else f"{result.f1:.3f}"
             row(name, model_name, f"{result.faulty:,}", recall, f"{result.sound:,}", alarms, f1)

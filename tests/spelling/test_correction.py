@@ -204,7 +204,7 @@ def test_the_command(cli, news, tmp_path, monkeypatch):
 def test_evaluation_counts_sentences(cli, news, tmp_path):
     lines = ["我门的祖国\t我们的祖国", "", "你好\t您好", "大家因该知道", "1\t再见\t再见", "今天"]
     mistakes = []
-    assert news.evaluate(lines, correct=True, on_error=mistakes.append) == (
+    assert news.evaluate_correct(lines, on_error=mistakes.append) == (
         2,
         3,
         0.5,

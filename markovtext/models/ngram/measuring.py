@@ -101,9 +101,19 @@ class Measuring(Spelling):
         self,
         texts: Iterable[Text],
         *,
-        pinyin: Literal[True],
+        pinyin: Literal[False] = False,
+        correct: Literal[False] = False,
+        history: "History | None" = None,
         progress: Progress = ignore,
-        **options: Any,
+    ) -> "NgramEvaluation": ...
+    @overload
+    def evaluate(
+        self,
+        texts: Iterable[Text],
+        *,
+        pinyin: Literal[True],
+        history: "History | None" = None,
+        progress: Progress = ignore,
     ) -> "PinyinEvaluation": ...
     @overload
     def evaluate(
@@ -111,18 +121,9 @@ class Measuring(Spelling):
         texts: Iterable[Text],
         *,
         correct: Literal[True],
-        progress: Progress = ignore,
-        **options: Any,
-    ) -> "CorrectionEvaluation": ...
-    @overload
-    def evaluate(
-        self,
-        texts: Iterable[Text],
-        *,
-        pinyin: Literal[False] = False,
         history: "History | None" = None,
         progress: Progress = ignore,
-    ) -> "NgramEvaluation": ...
+    ) -> "CorrectionEvaluation": ...
     def evaluate(
         self,
         texts: Iterable[Text],
@@ -131,32 +132,18 @@ class Measuring(Spelling):
         correct: bool = False,
         history: "History | None" = None,
         progress: Progress = ignore,
-        **options: Any,
     ) -> Any:
         """Perplexity, hit rates and typing saved on held-out texts; or how `pinyin` or `correct`
-        does, with that method's `options`. Those two also take `answers`, one for each text, and
-        `on_error`, which is called with each `Mistake`."""
+        does. `evaluate_pinyin` and `evaluate_correct` have more options for those."""
         from markovtext.associate import evaluate
-        from markovtext.spelling import evaluate as spelling
 
         if pinyin and correct:
             raise InputError("choose one of pinyin and correct")
         if not (pinyin or correct):
-            return evaluate.evaluate(self._segmenter, texts, history, progress, **options)
+            return evaluate.evaluate(self._segmenter, texts, history, progress)
+        measure = self.evaluate_pinyin if pinyin else self.evaluate_correct
         lines = map("".join, checks.each(checks.words, texts))
-        answers, on_error = options.pop("answers", None), options.pop("on_error", ignore)
-        answers = None if answers is None else checks.each(checks.text, answers)
-
-        def converted(typed: str, context: str) -> str:
-            return self.pinyin(typed, context=context, history=history, **options)[0].text
-
-        def corrected(text: str) -> str:
-            return self.correct(text, history=history, **options).corrected
-
-        if correct:
-            return spelling.of_correction(corrected, lines, answers, on_error, progress)
-        scheme = options.get("scheme", "full")
-        return spelling.of_pinyin(converted, lines, answers, scheme, on_error, progress)
+        return measure(lines, history=history, progress=progress)
 
     def _id_of(self, word: str) -> int:
         vocabulary, segmenter = self.parts.vocabulary, self._segmenter

@@ -1,11 +1,12 @@
 """The methods of `NgramModel` that go through the noisy channel: pinyin, and correction."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from markovtext.corpus.lists import Block, Dictionary
 from markovtext.corpus.spelling import Confusions, Readings, resolve_confusions, resolve_readings
-from markovtext.errors import Notify, ignore
+from markovtext.errors import Notify, Progress, ignore
 from markovtext.models import cache
 from markovtext.models.ngram.core import Core
 from markovtext.output.display import Rows
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from markovtext.associate.history.history import History
     from markovtext.spelling.confusable import Confusable
     from markovtext.spelling.correction import Corrected, Corrector
+    from markovtext.spelling.evaluate import CorrectionEvaluation, Mistake, PinyinEvaluation
     from markovtext.spelling.pinyin import Conversion, Converter
     from markovtext.spelling.search import Index
 
@@ -82,6 +84,57 @@ class Spelling(Core):
     ) -> "Corrected":
         """The text with its wrong characters mended, and each correction with its place."""
         return self._corrector(user_dict, confusions).correct(text, history)
+
+    def evaluate_pinyin(
+        self,
+        lines: Iterable[str],
+        answers: Iterable[str] | None = None,
+        *,
+        scheme: str = "full",
+        fuzzy: bool = False,
+        strict: bool = False,
+        readings: Readings = None,
+        user_dict: Dictionary = None,
+        history: "History | None" = None,
+        on_error: "Callable[[Mistake], object]" = ignore,
+        progress: Progress = ignore,
+    ) -> "PinyinEvaluation":
+        """How `pinyin` does. Without `answers`, a line is pinyin, a tab and the answer; or Chinese
+        text, whose clauses are typed in turn. `on_error` is called for each that is wrong."""
+        from markovtext.spelling import evaluate
+        from markovtext.spelling.spellings import Typing
+
+        converter, typing = self._converter(user_dict, readings), Typing(scheme, fuzzy, strict)
+
+        def converted(typed: str, context: str) -> str:
+            before = converter.context(context, history, False)
+            return converter.convert(typed, 1, before, typing, self._blocklist(None))[0].text
+
+        return evaluate.of_pinyin(converted, lines, answers, scheme, on_error, progress)
+
+    def evaluate_correct(
+        self,
+        lines: Iterable[str],
+        answers: Iterable[str] | None = None,
+        *,
+        confusions: Confusions = None,
+        user_dict: Dictionary = None,
+        history: "History | None" = None,
+        on_error: "Callable[[Mistake], object]" = ignore,
+        progress: Progress = ignore,
+    ) -> "CorrectionEvaluation":
+        """How `correct` does. Without `answers`, a line is a sentence, a tab and its correction; or
+        a sound sentence. `on_error` is called for each that comes out wrong."""
+        from markovtext.spelling import evaluate
+
+        corrector = self._corrector(user_dict, confusions)
+        return evaluate.of_correction(
+            lambda text: corrector.correct(text, history).corrected,
+            lines,
+            answers,
+            on_error,
+            progress,
+        )
 
     def _converter(self, user_dict: Dictionary, readings: Readings) -> "Converter":
         from markovtext.spelling.lexicon import of_table
