@@ -31,6 +31,7 @@ _MOST = 24  # words for one run of letters
 _BEAM = Beam(13.0, 12)
 _HOPELESS = 10.0  # nats behind the best path, with no context
 _NEGLIGIBLE = 7.0
+_MOST_STEPS = 100_000  # paths × positions, where many paths give one text, as for aaaaaa
 _PATHS = 24  # a text's probability is summed over its cuts among at least so many best paths
 # A class checks its own Viterbi against ours, so on its models every character stays in play.
 _CLASS_MOST, _CLASS_BEAM = 200, Beam(30.0, 200)
@@ -96,7 +97,8 @@ class Converter:
                 whole = "".join(map(written, chosen))
                 chosen, so_far = texts.get(whole, (chosen, 0.0))
                 texts[whole] = chosen, min(so_far + math.exp(path.score - found.total), 1.0)
-            if len(texts) >= k or not (blocked or (len(paths) == n and n < 16 * limits.PATHS)):
+            may_go_on = len(paths) == n and n * candidates.size < _MOST_STEPS
+            if len(texts) >= k or not (blocked or may_go_on):
                 break
             if blocked:
                 candidates.spans.prior[list(blocked)] = -math.inf
