@@ -45,8 +45,12 @@ def listed(mistakes: Iterable["Mistake"]) -> list[str]:
 def _lines(name: str, loading: Loading, is_pinyin: bool) -> Iterator[str]:
     """Plain files keep their tabs and their blank lines, so that a line's number is its own."""
     from markovtext.corpus.loading import read_texts, usual_kind
+    from markovtext.corpus.spelling import read_sentence_pairs
 
-    if name.endswith(_AS_LINES) and (not is_pinyin or usual_kind([name], loading) != "tagged"):
+    is_plain = not (loading.field or loading.input_format)
+    if not is_pinyin and is_plain and name.lower().endswith((*_AS_LINES, ".csv", ".xlsx")):
+        yield from read_sentence_pairs(name, loading)
+    elif name.lower().endswith(_AS_LINES) and usual_kind([name], loading) != "tagged":
         for batch in options.queries(None, (name,), options.as_lines(loading, (name,))):
             yield from batch
     else:

@@ -1,9 +1,10 @@
 """The tables of pinyin and correction: a course's readings, and a user's confusions."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 
+from markovtext.corpus.containers import PACKED
 from markovtext.corpus.lists import rows_of
 from markovtext.corpus.sources import Loading, Paths, sources
 from markovtext.errors import InputError, Notify, ignore
@@ -19,7 +20,9 @@ Confusions = Mapping[str, str] | Iterable[tuple[str, str]] | FilePath | None
 
 _SYLLABLE = re.compile(r"(?:u:(?=e?\b)|[a-zà-ǿḿ\u0300-\u036f])+")
 _ARROW = re.compile(r"\s*(?:[-=]+>|[→,，=])\s*")
-_HEADERS = {"wrong", "错", "错字", "错词", "错误", "错别字"}
+_WRONG = {"wrong", "source", "text", "错", "错字", "错词", "错句", "错误", "错别字", "原文", "原句"}
+_RIGHT = {"right", "target", "corrected", "correct", "正", "正字", "正词", "正句", "正确", "改正"}
+_TOP = 6  # rows, among which a header may stand below a title
 _LONGEST = 6  # letters of a syllable
 
 
@@ -64,20 +67,56 @@ def read_confusions(
     """A list with a wrong character or word on each line, and then the right one."""
     pairs: list[tuple[str, str]] = []
     for source in sources(paths, Loading(encoding, skip_damaged=skip_damaged, notify=notify)):
-        size = len(pairs)
-        for number, cells, _ in rows_of(source):
-            parts = cells if cells[1:] else _ARROW.sub(" ", cells[0]).split()
-            parts = parts[:2] if parts[2:] and parts[2].isdigit() else parts  # a frequency
-            if len(parts) != 2:
+        rows = [
+            (number, cells if cells[1:] else _ARROW.sub(" ", cells[0]).split())
+            for number, cells, _ in rows_of(source)
+        ]
+        wrong, right, width = 0, 1, 2
+        for at, (_, cells) in enumerate(rows[:_TOP]):
+            if columns := pair_columns(cells):
+                (wrong, right), width, rows = columns, len(cells), rows[at + 1 :]
+                break
+        for number, cells in rows:
+            extra = [
+                cell for cell in cells[width:] if not cell.isdigit()
+            ]  # A frequency may follow.
+            if extra or len(cells) <= max(wrong, right):
+                example = "as in “因该 应该”"
                 raise source.error(
-                    "a line needs what is wrong and then what is right, as in “因该 应该”", number
+                    f"a line needs what is wrong and what is right, {example}", number
                 )
-            if len(pairs) > size or parts[0].casefold() not in _HEADERS:
-                pairs.append((parts[0], parts[1]))
-        if len(pairs) == size:
+            pairs.append((cells[wrong], cells[right]))
+        if not rows:
             raise source.error("it has no pairs")
-        source.note(f"{len(pairs) - size:,} pair" + "s" * (len(pairs) > size + 1))
+        source.note(f"{len(rows):,} pair" + "s" * (len(rows) > 1))
     return pairs
+
+
+def pair_columns(cells: list[str]) -> tuple[int, int] | None:
+    """The columns of what is wrong and what is right, if this row is a header that names them."""
+    titles = [cell.strip().casefold() for cell in cells]
+    wrong, right = (
+        [at for at, one in enumerate(titles) if one in names] for names in (_WRONG, _RIGHT)
+    )
+    return (wrong[0], right[0]) if wrong and right else None
+
+
+def read_sentence_pairs(paths: Paths, loading: Loading) -> Iterator[str]:
+    """The rows of a table or of plain text, each as a line with tabs. A header may name the columns
+    of a sentence and its correction; it and the rows above it come as blank lines."""
+    from markovtext.corpus.tables import tables_of
+
+    for source in sources(paths, loading):
+        if (form := PACKED.get(source.suffix, source.suffix)) in ("csv", "spreadsheet"):
+            rows = [cells for _, sheet in tables_of(source, form) for _, cells in sheet]
+        else:
+            rows = [line.split("\t") for line in source.lines()]
+        for at, cells in enumerate(rows[:_TOP]):
+            if columns := pair_columns(cells):
+                below = ([row[one] for one in columns if row[one:]] for row in rows[at + 1 :])
+                rows = [*[[""]] * (at + 1), *below]
+                break
+        yield from map("\t".join, rows)
 
 
 def resolve_readings(readings: Mapping[str, Iterable[str]] | FilePath) -> list[tuple[str, str]]:

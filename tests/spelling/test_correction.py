@@ -176,6 +176,7 @@ def test_what_cannot_correct_says_so(news):
         "\ufeff# 注释\r\n因该\t应该\t100\r\n己→已".encode(),
         "错词,正词\n因该，应该\n\n己 -> 已 \n".encode(),
         '{"因该": "应该", "己": "已"}'.encode(),
+        "常见错别字\n序号\t正确\t错误\t备注\n1\t应该\t因该\t口语\n2\t已\t己\n".encode(),
     ],
 )
 def test_pairs_as_people_save_them(tmp_path, content):
@@ -220,3 +221,5 @@ def test_evaluation_counts_sentences(cli, news, tmp_path):
     out = cli("evaluate", "--correct", "a.tsv", "--errors").out
     assert out.startswith("3\t你好\t你好\t您好\n4\t")
     assert out.split()[-2:] == ["F1", "0.500"]
+    (tmp_path / "b.CSV").write_text("id,target,source\n7,我们的祖国,我门的祖国\n", "utf-8")
+    assert json.loads(cli("evaluate", "--correct", "b.CSV", "--json").out)["recall"] == 1
