@@ -12,6 +12,7 @@ import click
 from markovtext import limits
 from markovtext.cli.output import note, progress_bar
 from markovtext.corpus.sources import FORMATS, Loading
+from markovtext.spelling.schemes import SCHEMES
 
 if TYPE_CHECKING:
     from markovtext.associate.history.history import History
@@ -83,7 +84,7 @@ traditional = flag("--traditional", "Write traditional characters.")
 to_file = path("-o --output", "FILE|FOLDER", "Write here; for a folder of input, a file for each.")
 scheme = click.option(
     "--scheme",
-    type=click.Choice(["full", "xiaohe", "ziranma", "microsoft"]),
+    type=click.Choice(SCHEMES),
     default="full",
     help="Full pinyin, or a layout of double pinyin.  [default: full]",
 )

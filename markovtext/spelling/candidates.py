@@ -10,9 +10,10 @@ from markovtext.associate.cache_model import Memories
 from markovtext.associate.segmentation import Segmenter
 from markovtext.lattice import Spans
 from markovtext.ngram.vocabulary import END, START, UNKNOWN
-from markovtext.runtime.arrays import Float64s, Int64s
+from markovtext.runtime.arrays import Float64s, Int64s, Ints
 from markovtext.spelling import search, tones
 from markovtext.spelling.graph import Kept, Reader, SyllableGraph
+from markovtext.spelling.latin import known_words
 from markovtext.spelling.lexicon import Pronunciations
 from markovtext.spelling.search import Index
 from markovtext.spelling.spellings import Typing, spellings_of
@@ -21,7 +22,9 @@ from markovtext.spelling.user_words import user_words
 from markovtext.text.hashing import Strings, strings_of
 from markovtext.text.sorting import concatenated
 
-_PER_SMALLNESS = -2.0  # nats, chosen on held-out text
+# In nats, chosen on held-out text.
+_PER_SMALLNESS = -2.0
+_ORDINAL = 4.0  # A model has 第三 as one word, so it has hardly seen 第 before a number.
 _ANY_NUMBER = "三"  # It stands in for a number that the model lacks, as a context.
 
 
@@ -76,8 +79,8 @@ class Proposer:
         ]
         self._indexes = [(index, in_full) for index, in_full in lexicons if len(index.alone)]
         self._syllables = known | own.lexicon.all_syllables()
-        listed = (word.lower() for word in segmenter.tokenizer.dictionary.whole if word.isascii())
-        self._latin = {*listed, *segmenter.model.vocabulary.by_lower_case}
+        listed = filter(str.isascii, segmenter.tokenizer.dictionary.whole)
+        self._latin = known_words(segmenter.model.vocabulary.by_lower_case, listed)
         self.is_smooth = bool(table.probability[1 + UNKNOWN] > 0)
         """Whether the model allows for what it has not seen. If not, any repair would beat that."""
         self._distrust = (
@@ -107,15 +110,23 @@ class Proposer:
                 found.spans.prior[span] += tones.cost(
                     lexicon.text(entry), lexicon.syllables(entry), typed
                 )
-            if self._segmenter.model.method.is_classroom:
+            if not self.is_smooth:
                 # All that was never seen is equally impossible, yet a known word should be first.
                 found.spans.prior[found.spans.label == UNKNOWN] += math.log(
                     self._segmenter.scorer.floor
                 )
+            found.spans.prior[self._ordinals(text, graph, found.spans)] += _ORDINAL
             parts.append(_Part(sum(map(len, promises)), index.lexicon, found.entries, in_full))
             spans.append(found.spans)
             promises.append(found.promise)
         return Candidates(text, graph, Spans.joined(spans), np.concatenate(promises), parts)
+
+    def _ordinals(self, text: str, graph: SyllableGraph, spans: Spans) -> Ints:
+        """The spans of 第 before a number."""
+        numbers = [one.first for one in graph.kept if text[one.start : one.end][:1].isdigit()]
+        if not numbers or not (prefix := self._segmenter.model.vocabulary.id_of("第")):
+            return np.empty(0, np.int64)
+        return np.flatnonzero((spans.label == prefix) & np.isin(spans.end, numbers))
 
     def _kept(self, text: str, kept: list[Kept]) -> tuple[Spans, Float64s]:
         """To the model a Latin word is unknown, so its own probability replaces that of <unk>."""
@@ -129,15 +140,9 @@ class Proposer:
         model, tokenizer = self._segmenter.model, self._segmenter.tokenizer
         cut = self._segmenter.cut(text) if tokenizer.folds else tokenizer.cut(text)
         number = model.vocabulary.id_of(_ANY_NUMBER)
-        gap = [END, START] if model.has_markers else []
-        words = zip(
-            model.vocabulary.ids(cut.spans).tolist(),
-            cut.words(),
-            cut.opens[1:].tolist(),
-            strict=True,
-        )
-        return [
-            label
-            for word, written, ends in words
-            for label in [word or number * written[0].isdigit(), *gap * ends]
-        ] or [START]
+        labels, ids = [], model.vocabulary.ids(cut.spans).tolist()
+        for word, written, ends_sentence in zip(ids, cut.words(), cut.opens[1:], strict=True):
+            labels.append(number if word == UNKNOWN and written[0].isdigit() else word)
+            if ends_sentence and model.has_markers:
+                labels += [END, START]
+        return labels or [START]

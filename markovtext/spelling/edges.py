@@ -16,8 +16,9 @@ from markovtext.spelling.tones import ERHUA
 
 # In nats, chosen on held-out text.
 _NO_APOSTROPHE = -1.0  # xi'an, typed as xian
-_INITIAL = -1.5
-_AMONG_SYLLABLES = -8.0  # times the share of vowels, which shows how little the typist abbreviates
+_NO_ERHUA = -3.0  # wanr for 宛如
+_INITIAL = -2.0
+_AMONG_SYLLABLES = -7.0  # times the share of vowels, which shows how little the typist abbreviates
 _CAPITAL_INITIAL = -5.0  # It is more often a letter, as in B超.
 
 # Its positions; its group of `Spellings`; its kind; its tone; and a cost beside the group's.
@@ -38,7 +39,9 @@ def edges_of(
     """A run `is_alone` if the input has no other."""
     letters, size = run.letters, 2 * len(run.letters)
     is_syllable = letters in spellings.whole and len(run.tones) < 2
-    found = [*_whole(letters, spellings), *(_unfinished(letters, spellings) if ends_input else ())]
+    found = list(_whole(letters, spellings))
+    if ends_input and not (is_syllable and run.capitals):
+        found += _unfinished(letters, spellings)
     if letters in spellings.alone and letters not in spellings.whole:
         found.append((0, size, spellings.alone[letters], EXACT, 0, 0.0))
     if not is_syllable:
@@ -54,30 +57,39 @@ def edges_of(
 
 
 def _whole(letters: str, spellings: Spellings) -> Iterator[Edge]:
-    for at, letter in enumerate(letters):
-        cost = _NO_APOSTROPHE if at and letter in "aeo" and spellings.is_full else 0.0
+    for at in range(len(letters)):
         for end in range(at + 1, min(at + LONGEST, len(letters)) + 1):
             if (group := spellings.whole.get(letters[at:end])) is not None:
-                yield 2 * at, 2 * end, group, EXACT, 0, cost
+                yield 2 * at, 2 * end, group, EXACT, 0, _joining(letters, at, end, spellings)
 
 
 def _unfinished(letters: str, spellings: Spellings) -> Iterator[Edge]:
-    for at in range(max(len(letters) - LONGEST, 0), len(letters)):
+    end = len(letters)
+    for at in range(max(end - LONGEST, 0), end):
         if (group := spellings.unfinished.get(letters[at:])) is not None:
-            cost = _NO_APOSTROPHE if at and letters[at] in "aeo" and spellings.is_full else 0.0
-            yield 2 * at, 2 * len(letters), group, EXACT, 0, cost
+            yield 2 * at, 2 * end, group, EXACT, 0, _joining(letters, at, end, spellings)
 
 
 def _initials(letters: str, spellings: Spellings, others: list[Edge]) -> Iterator[Edge]:
     """A letter is an initial only where no syllable begins."""
-    cost = _INITIAL + _AMONG_SYLLABLES * (
-        sum(map(letters.count, "aeiou")) / len(letters) if spellings.is_full else 0.5
-    )
-    taken = {edge[0] for edge in others if letters[edge[0] // 2 : edge[1] // 2] in spellings.whole}
+    vowels = sum(map(letters.count, "aeiou")) / len(letters) if spellings.is_full else 0.5
+    taken = {
+        start for start, end, *_ in others if letters[start // 2 : end // 2] in spellings.whole
+    }
     for at in range(len(letters)):
-        for keys in {letters[at], letters[at : at + 2]} if 2 * at not in taken else ():
-            if (group := spellings.initials.get(keys)) is not None:
-                yield 2 * at, 2 * (at + len(keys)), group, INITIAL, 0, cost
+        for end in range(at + 1, min(at + 2, len(letters)) + 1) if 2 * at not in taken else ():
+            if (group := spellings.initials.get(letters[at:end])) is not None:
+                cost = _INITIAL + _AMONG_SYLLABLES * vowels + _joining(letters, at, end, spellings)
+                yield 2 * at, 2 * end, group, INITIAL, 0, cost
+
+
+def _joining(letters: str, at: int, end: int, spellings: Spellings) -> float:
+    """The cost of starting a syllable where the one before seems to go on."""
+    if not (at and spellings.is_full):
+        return 0.0
+    if letters[at:end] == "r" and letters[at - 1] in "aeiouvng":
+        return _NO_ERHUA
+    return _NO_APOSTROPHE if letters[at] in "aeo" else 0.0
 
 
 def _erhua(letters: str, spellings: Spellings) -> Iterator[Edge]:

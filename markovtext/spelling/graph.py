@@ -1,6 +1,6 @@
 """A whole input as a graph: the syllables that its letters may be, and what may stay as typed."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from markovtext.spelling.spellings import Spellings
 _MARGIN = 10.5  # An edge goes if the best way through it is so far behind, by the keys alone.
 _LETTER = -2.0  # about what a model gives a letter of pinyin, which a Latin word does not pay
 _LAST_RESORT = -1e3  # for each letter of a run that stays as typed for want of any other way
+_START, _END, _GROUP, _KIND, _TONE, _COST = range(6)  # the columns of a table of edges
 _LATIN, _OTHER = -1, -2  # in place of a group of `Spellings`
 
 
@@ -46,7 +47,7 @@ class Reader(NamedTuple):
 
     spellings: Spellings
     labels: Callable[[str], list[int]]  # the model's words in text that is no pinyin
-    known: Container[str]  # the Latin words of the model and of its user, in lower case
+    known: Mapping[str, float]  # log P of the model's Latin words and its user's, in lower case
     distrust: float  # the added cost of a slip or a Latin word among letters that spell syllables
 
     def graph(self, text: str, runs: list[Run]) -> SyllableGraph:
@@ -71,52 +72,52 @@ class Reader(NamedTuple):
                 ]
                 rows = [(0, len(labels), _OTHER, 0, 0, 0.0)]
             parts.append(np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 6))
-            parts[-1][:, :2] += base
+            parts[-1][:, _START : _END + 1] += base
         places.append(len(text))
         likely = _likely(np.concatenate(parts), spellings, len(places) - 1)
         ends = {one.last: one.end for one in kept}
-        for first, last, *_, cost in likely[likely[:, 2] == _LATIN].tolist():
+        for first, last, *_, cost in likely[likely[:, _GROUP] == _LATIN].tolist():
             first, last = int(first), int(last)
             kept.append(
                 Kept(first, last, UNKNOWN, cost, places[first], ends.get(last, places[last]))
             )
-        edges = _expanded(likely[likely[:, 2] >= 0], spellings, len(places) - 1)
+        edges = _expanded(likely[likely[:, _GROUP] >= 0], spellings, len(places) - 1)
         return SyllableGraph(edges, kept, places)
 
     def _rows(self, run: Run, is_alone: bool, ends_input: bool) -> list[Edge]:
-        """Where all is whole syllables, a slip or a Latin word can start only where one does."""
-        reached = self.spellings.reached(run.letters)
-        is_spelt = len(run.letters) in reached
-        doubt = Doubt(range(len(run.letters)), SLIP, 0.0)
-        if self.spellings.is_strict:
+        """Where all is whole syllables, a slip or a Latin word can start only where one does.
+        Someone who types such syllables with their tones has made no slip."""
+        spellings, size = self.spellings, len(run.letters)
+        reached = spellings.reached(run.letters)
+        doubt = Doubt(range(size), SLIP, 0.0)
+        if spellings.is_strict or (size in reached and run.tones):
             doubt = Doubt((), SLIP, 0.0)
-        elif is_spelt and not run.capitals:
+        elif size in reached:
             doubt = Doubt(sorted(reached)[:-1], HIDDEN_SLIP, self.distrust)
-        is_syllable = reached.get(len(run.letters)) == 1 and not run.capitals
-        words = latin_words(
-            run, () if is_syllable else doubt.starts, self.known, not is_spelt, is_alone
-        )
-        latin = [
-            (2 * start, 2 * end, _LATIN, 0, 0, cost + doubt.cost) for start, end, cost in words
-        ]
-        return edges_of(run, self.spellings, is_alone, ends_input, doubt) + latin
+        rows = edges_of(run, spellings, is_alone, ends_input, doubt)
+        if run.capitals:
+            doubt = Doubt(range(size), SLIP, 0.0)
+        elif reached.get(size) == 1:
+            return rows
+        words = latin_words(run, doubt.starts, self.known, size not in reached, is_alone)
+        return rows + [(2 * a, 2 * b, _LATIN, 0, 0, cost + doubt.cost) for a, b, cost in words]
 
 
 def _likely(rows: Float64s, spellings: Spellings, size: int) -> Float64s:
     """Without the edges that are hopeless whatever the model may say."""
-    start, end, group = rows[:, :3].T.astype(np.int32)
-    cost = rows[:, 5] + np.where(group >= 0, spellings.best[group], 0.0)
+    start, end, group = rows[:, :_KIND].T.astype(np.int32)
+    cost = rows[:, _COST] + np.where(group >= 0, spellings.best[group], 0.0)
     cost = np.where(group == _LATIN, np.minimum(cost - _LETTER * (end - start) / 2, 0.0), cost)
     return rows[lattice.shortfalls(start, end, cost, size) < _MARGIN]
 
 
 def _expanded(rows: Float64s, spellings: Spellings, size: int) -> Edges:
     """An edge for each meaning of each group."""
-    rows = rows[rows[:, 0].argsort(kind="stable")]
-    numbers = rows[:, :5].astype(np.int64)
-    firsts = spellings.first[numbers[:, 2]]
-    sizes = spellings.first[numbers[:, 2] + 1] - firsts
+    rows = rows[rows[:, _START].argsort(kind="stable")]
+    numbers = rows[:, :_COST].astype(np.int64)
+    firsts = spellings.first[numbers[:, _GROUP]]
+    sizes = spellings.first[numbers[:, _GROUP] + 1] - firsts
     meanings, (start, end, _, kind, tone) = ranges(firsts, sizes), numbers.repeat(sizes, 0).T.copy()
-    cost = rows[:, 5].repeat(sizes) + spellings.costs[meanings]
+    cost = rows[:, _COST].repeat(sizes) + spellings.costs[meanings]
     first = offsets(np.bincount(start, minlength=size))
     return Edges(first, end, spellings.low[meanings], spellings.high[meanings], kind, tone, cost)

@@ -1,6 +1,6 @@
 """The Latin words that a run of letters may hold: python, PDF, iPhone."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -8,9 +8,11 @@ import numpy as np
 
 from markovtext.runtime import arrays, files
 from markovtext.spelling.runs import Run
+from markovtext.viterbi import IMPOSSIBLE
 
 # In nats, chosen on held-out text.
-_LISTED = -11.0  # log P(a listed word)
+_LISTED, _USERS = -11.0, -6.0  # log P(a listed word); that of a user dictionary's
+_APART = 4.0  # for either, if it stands between separators and spells no syllables
 _OTHER = -4.0  # log P(some other word), before its spelling
 _CAPITALS, _EACH_CAPITAL = -5.0, -1.5  # the same for one that is all capitals, and its spelling
 # For an end of a word that neither a separator nor a capital shows: in an input that has no
@@ -26,38 +28,37 @@ class _English(NamedTuple):
     """A list of common words, and a Markov chain of letters for all the others."""
 
     words: frozenset[str]
-    beginnings: frozenset[str]  # of those words
     transition: dict[str, float]  # log P(second letter | first), by the pair
 
 
+def known_words(of_model: Iterable[str], of_user: Iterable[str]) -> dict[str, float]:
+    """log P of each word that is listed anywhere. A corpus's shortest words are mostly noise."""
+    listed = [*_english().words, *(word for word in of_model if len(word) > 2)]
+    return dict.fromkeys(listed, _LISTED) | dict.fromkeys(map(str.lower, of_user), _USERS)
+
+
 def latin_words(
-    run: Run, starts: Iterable[int], known: Container[str], any_word: bool, is_alone: bool
+    run: Run, starts: Iterable[int], known: Mapping[str, float], any_word: bool, is_alone: bool
 ) -> Iterator[tuple[int, int, float]]:
     """The letters start:end of each, and its log probability. Without `any_word`, only those that
-    are listed, `known` or in capitals."""
-    letters, capitals, english = run.letters, run.capitals, _english()
+    are `known` or in capitals."""
+    letters, capitals, transition = run.letters, run.capitals, _english().transition
     joined = _JOINED if is_alone else _JOINED_THOUGH_SPACED
     for start in starts:
         spelt, before = _OTHER, _EDGE
-        for end in range(start + 1, len(letters) + 1):
+        longest = _LONGEST if start else len(letters)
+        for end in range(start + 1, min(start + longest, len(letters)) + 1):
             word = letters[start:end]
-            is_capitals = start in capitals and capitals.issuperset(range(start, end))
-            if not (
-                is_capitals
-                or (any_word and (len(word) <= _LONGEST or not start))
-                or word in english.beginnings
-            ):
-                break
-            spelt, before = spelt + english.transition.get(before + word[-1], -np.inf), word[-1]
-            if is_capitals:
-                cost = _CAPITALS + _EACH_CAPITAL * len(word)
-            elif any_word and (len(word) > 1 or word == letters):
-                cost = spelt + english.transition.get(before + _EDGE, -np.inf)
-            else:
-                cost = -np.inf
-            if word in english.words or (len(word) > 2 and word in known):
-                cost = max(cost, _LISTED)
-            if cost > -np.inf:
+            cost = known.get(word, IMPOSSIBLE)
+            if any_word:
+                if word == letters and not (is_alone or run.tones):
+                    cost += _APART
+                spelt, before = spelt + transition.get(before + word[-1], IMPOSSIBLE), word[-1]
+                if len(word) > 1 or word == letters:
+                    cost = max(cost, spelt + transition.get(before + _EDGE, IMPOSSIBLE))
+            if start in capitals and capitals.issuperset(range(start, end)):
+                cost = max(cost, _CAPITALS + _EACH_CAPITAL * len(word))
+            if cost > IMPOSSIBLE:
                 cost += _ACCENT * sum(start <= letter < end for letter, _ in run.tones)
                 yield start, end, cost + joined * (_is_hidden(run, start) + _is_hidden(run, end))
 
@@ -78,5 +79,4 @@ def _english() -> _English:
     pairs = (first + second for first in alphabet for second in alphabet)
     logarithms = np.log(arrays.as_probabilities(counts)).ravel().tolist()
     words = frozenset(map(str.lower, listed))
-    beginnings = frozenset(word[:size] for word in words for size in range(1, len(word) + 1))
-    return _English(words, beginnings, dict(zip(pairs, logarithms, strict=True)))
+    return _English(words, dict(zip(pairs, logarithms, strict=True)))

@@ -86,12 +86,13 @@ class Converter:
         candidates, written = found.candidates, lru_cache(None)(found.candidates.text)
         while True:
             paths, blocked = found.lattice.best_paths(n), set[int]()
-            texts: dict[tuple[str, ...] | str, tuple[list[int], float]] = {}
+            texts: dict[str, tuple[list[int], float]] = {}
             for path in paths:
                 if len(texts) >= k and path.score < paths[0].score - _NEGLIGIBLE - 4 * math.log(k):
                     break
                 chosen = found.spans[path.spans].tolist()
-                if block and (bad := _first_blocked(candidates, chosen, before.text, block)):
+                bad = _first_blocked(candidates, chosen, before.text, block) if block else None
+                if bad is not None:
                     blocked.add(bad)
                     continue
                 whole = "".join(map(written, chosen))
@@ -182,15 +183,17 @@ class Converter:
         return _Effort(max(_MOST, min(k, 500)), margin, beam)
 
 
-def _first_blocked(candidates: Candidates, chosen: list[int], before: str, block: Blocklist) -> int:
-    """The first span of a path that makes an entry, or 0. What is kept is the user's own."""
+def _first_blocked(
+    candidates: Candidates, chosen: list[int], before: str, block: Blocklist
+) -> int | None:
+    """The first span of a path that makes an entry. What is kept is the user's own."""
     words = list(map(candidates.text, chosen))
     for at, span in enumerate(chosen):
         after = words[at + 1] if at + 1 < len(chosen) and candidates.kept(chosen[at + 1]) else ""
         if not candidates.kept(span) and block.blocks(words[at], before, after):
             return span
         before += words[at]
-    return 0
+    return None
 
 
 def _shown(candidates: Candidates, chosen: list[int], style: Style) -> tuple[str, list[str]]:
@@ -205,6 +208,5 @@ def _shown(candidates: Candidates, chosen: list[int], style: Style) -> tuple[str
         candidates.typed[last.end : this.start] if last and this else ""
         for last, this in zip([None, *kept], kept, strict=False)
     )
-    return "".join(gap + word for gap, word in zip(gaps, words, strict=True)), list(
-        filter(None, words)
-    )
+    text = "".join(gap + word for gap, word in zip(gaps, words, strict=True))
+    return text, list(filter(None, words))

@@ -14,6 +14,16 @@ _LETTER = r"(?:[uU]:(?<=[nlNL]..)|[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ][\u0300-\u036f]*
 _AFTER = r"((?:[0-5](?![0-9%]|[.:][0-9]))?)"
 _RUN = re.compile(rf"({_LETTER}+){_AFTER}")
 _RUN_OF_PAIRS = re.compile(rf"((?:{_LETTER}(?:{_LETTER}|(?<=[bpmdtnljqxy]);)?)+){_AFTER}")
+# An identifier such as user_name, or a path.
+_CODE = re.compile(
+    r"(?<!\w)(?:[^\W_]++(?:_[^\W_]++)+|[~.]?(?:/[\w.\-]++){2,}|[A-Z]:\\[\w\\.\-]*)", re.ASCII
+)
+_ENDING = re.compile(r"(?<=[A-Za-z0-9]\.)[A-Za-z]{2,4}\b", re.ASCII)
+_UNITS = [
+    re.compile(r"[0-9] ?(?P<unit>k[gmbw]|[cdm]m|m[gbls]|[gt]b|[kmg]?hz|px)(?![aeiou])"),
+    # These could be pinyin after the digit of a tone, so their number must stand apart.
+    re.compile(r"(?<![A-Za-z])[0-9]+ ?(?P<unit>min|mah|[ghklmpsvw])\b", re.ASCII),
+]
 _NARROW = {0xFF01 + i: 0x21 + i for i in range(94) if chr(0x21 + i).isalnum()}
 _ACRONYM = 3  # With more letters than this, and all of them capitals, Caps Lock may be on.
 _SPACES = " \t\u3000\xa0"
@@ -30,15 +40,11 @@ class Run(NamedTuple):
     tones: tuple[tuple[int, int], ...] = ()  # (a letter, the tone of its syllable)
     digit: str = ""  # one that follows, which may be a tone
 
-    def place(self, letter: int) -> int:
-        """Where a letter starts in the text; or past the last one, where the run ends."""
-        return self.places[letter] if letter < len(self.letters) else self.end
-
 
 def letter_runs(text: str, spellings: Spellings) -> list[Run]:
-    """The runs outside addresses."""
+    """The runs outside addresses, and whatever else is plainly no pinyin."""
     text, found = text.translate(_NARROW), []
-    for start, end in boundaries.web_addresses(text):
+    for start, end in _no_pinyin(text, spellings):
         text = text[:start] + "#" * (end - start) + text[end:]
     for match in (_RUN_OF_PAIRS if spellings.has_semicolon else _RUN).finditer(text):
         run, typed = _run(match), match[1]
@@ -67,6 +73,19 @@ def with_other_text(text: str, runs: list[Run]) -> Iterator[Run]:
         if run.letters:
             yield run
         done = run.end
+
+
+def _no_pinyin(text: str, spellings: Spellings) -> list[tuple[int, int]]:
+    """Units and the endings of file names are short, so in double pinyin they spell syllables."""
+    if text.isalpha():
+        return []
+    found = boundaries.web_addresses(text) + [one.span() for one in _CODE.finditer(text)]
+    if spellings.is_full:
+        found += [one.span("unit") for pattern in _UNITS for one in pattern.finditer(text)]
+        found += [
+            one.span() for one in _ENDING.finditer(text) if not spellings.count(one[0].lower())
+        ]
+    return found
 
 
 def _run(match: re.Match[str]) -> Run:

@@ -15,7 +15,7 @@ from markovtext.spelling import schemes
 from markovtext.spelling.slips import slips
 from markovtext.spelling.syllables import LONGEST, beginning_with, has_vowel, heard_alike, number
 
-_UNFINISHED, _FUZZY, _ERHUA = -1.0, -3.0, -1.0
+_UNFINISHED, _GOES_ON, _FUZZY, _ERHUA = -1.0, -4.5, -3.0, -1.0
 
 Meaning = tuple[int, int, float]  # the syllables low:high, and their cost
 
@@ -113,8 +113,7 @@ def _unfinished(keys: Keys) -> Pairs:
     for syllable, ways in keys.items():
         for typed in ways:
             for begun in (typed[:size] for size in range(1, len(typed))):
-                is_whole = begun in finished
-                yield begun, _just(syllable, _UNFINISHED * (3 if is_whole else 1))
+                yield begun, _just(syllable, _GOES_ON if begun in finished else _UNFINISHED)
 
 
 def _slipped(keys: Keys) -> Pairs:

@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"\d+")
 BITS = 3  # for each tone, where those of a word are one number
 # In nats, chosen on held-out text.
 _WRONG, _BY_SANDHI = -15.0, -2.0
+_ALL_TONED = 5.0  # for tones against numbers, if every syllable has a digit
 _UNTONED = -7.0  # for each syllable that has no tone, in an input that is written with tones
 
 
@@ -20,8 +21,8 @@ def interpretations(
 ) -> list[tuple[list[Run], float]]:
     """The runs with their digits as tones, as numbers, or both ways; each with its cost.
 
-    Digits are tones if every syllable has one. They may be if half of them have one from 1 to 4,
-    where each other number in the text counts against that too.
+    They may be tones if half the syllables have one from 1 to 4, or if all have one. Each other
+    number in the text counts as two syllables that have none.
     """
     as_numbers = (_with_sandhi(runs), 0.0)
     if not any(run.digit for run in runs) or not spellings.is_full:
@@ -30,13 +31,10 @@ def interpretations(
     digits = [run.digit * bool(count) for run, count in zip(runs, counts, strict=True)]
     with_tones = [_with_tone(run) if one else run for run, one in zip(runs, digits, strict=True)]
     toned = sum(map(bool, digits))
-    untoned = sum(counts) - toned
-    if toned and not untoned:
-        return [(_with_sandhi(with_tones), 0.0)]
-    against = untoned + len(_NUMBER.findall(text)) - toned
-    if not toned or against > sum(digit in ("1", "2", "3", "4") for digit in digits):
+    untoned = sum(counts) - toned + 2 * (len(_NUMBER.findall(text)) - toned)
+    if not toned or untoned > sum(digit in ("1", "2", "3", "4") for digit in digits):
         return [as_numbers]
-    return [as_numbers, (_with_sandhi(with_tones), _UNTONED * untoned)]
+    return [as_numbers, (_with_sandhi(with_tones), _UNTONED * untoned if untoned else _ALL_TONED)]
 
 
 def cost(word: str, syllables: list[str], tones: int) -> float:

@@ -26,6 +26,7 @@ from markovtext.service.guard import Access, is_loopback
         ("fill", "经济_发展", {"k": 2}),
         ("generate", "今年", {"seed": 1}),
         ("score", "经济发展。", {"trace": True}),
+        ("pinyin", "jkji", {"scheme": "xiaohe", "strict": True}),
         ("pinyin", "jingji", {"k": 3, "context": "中国", "fuzzy": True}),
         ("tag", "我爱北京", {"n_best": 2, "confidence": True, "explain": True, "universal": True}),
         ("cut", "我爱北京", {}),

@@ -1,7 +1,12 @@
+from functools import partial
+
 import pytest
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
 from pypinyin.constants import PINYIN_DICT
 
 from markovtext import InputError
+from markovtext.cli import live
 from markovtext.spelling.schemes import keys_of
 from markovtext.text.pronunciation import split_tone
 
@@ -66,6 +71,14 @@ def test_double_pinyin(news, scheme, typed, expected):
 def test_z_is_not_the_start_of_zh(news):
     assert "中国" not in [one.text for one in news.pinyin("z g", 20, scheme="xiaohe")]
     assert news.pinyin("v g", scheme="xiaohe")[0].text in ("中国", "这个")
+
+
+def test_the_terminal_takes_a_semicolon_as_a_key_only_within_pinyin(news):
+    with create_pipe_input() as keys:
+        keys.send_text("bzj; ;\r")
+        suggest = partial(live.choices, news, "", pinyin=True, scheme="microsoft")
+        session = live.prompt_session(suggest, True, "microsoft", input=keys, output=DummyOutput())
+        assert session.prompt() == "北京；"
 
 
 def test_an_unknown_scheme_is_refused(news):

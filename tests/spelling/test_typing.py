@@ -25,7 +25,12 @@ def best(model, text, **options):
         ("zengzhang1.5%", "增长1.5%"),
         ("wǒyào2bēikāfēi", "我要2杯咖啡"),
         ("wo3 yao4 2 bei1 ka1 fei1", "我要2杯咖啡"),
+        ("2024nian3yue5", "2024年3月5"),
+        ("1mi5", "1米5"),
+        ("2xuan1", "2选1"),
+        ("woshidi1ming", "我是第1名"),
         ("ni3hao", "你好"),
+        ("ren2min", "人民"),
         ("wo3 de peng2you", "我的朋友"),
         ("xiao3 hair2", "小孩儿"),
         ("hua1 r5", "花儿"),
@@ -56,6 +61,13 @@ def test_digits_are_tones_only_in_an_input_that_is_written_with_tones(news, type
             "打开https://example.org/ni/hao?wo=ni看看",
         ),
         ("baogao.pdf", "报告.pdf"),
+        ("dakai main.py", "打开main.py"),
+        ("zai /home/li/data limian", "在/home/li/data里面"),
+        ("ba user_name gaile", "把user_name改了"),
+        ("mai2kgpingguo", "买2kg苹果"),
+        ("pao le 5km", "跑了5km"),
+        ("deng 5 min", "等5 min"),
+        ("youge bug", "有个bug"),
         ("WO AI NI", "我爱你"),
         ("WoAiNi", "我爱你"),
         *(
@@ -72,6 +84,7 @@ def test_latin_words_and_addresses_stay_as_typed(news, typed, expected):
 def test_a_users_latin_word_stays_too(news):
     assert best(news, "yong kuaishx") != "用kuaishx"
     assert best(news, "yong kuaishx", user_dict=["Kuaishx"]) == "用kuaishx"
+    assert best(news, "gen Mike shuo", user_dict=["Mike"]) == "跟Mike说"
 
 
 @pytest.mark.parametrize("typed", ["beng pan", "beng'pan", "bang hui", "qu xian", "hua run"])
