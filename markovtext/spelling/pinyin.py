@@ -8,8 +8,9 @@ import numpy as np
 
 from markovtext import lattice, limits, viterbi
 from markovtext.associate import cached_scorer, scorer
-from markovtext.associate.cache_model import Memories
+from markovtext.associate.cache_model import TINY, Memories
 from markovtext.associate.memories import REACH
+from markovtext.associate.openers import openers
 from markovtext.associate.prompt import Prompt
 from markovtext.associate.segmentation import Segmenter
 from markovtext.associate.style import Style
@@ -22,6 +23,7 @@ from markovtext.spelling.search import Index
 from markovtext.spelling.spellings import Typing
 from markovtext.text import checks, script
 from markovtext.text.blocklist import Blocklist
+from markovtext.text.characters import NormalisedText
 
 if TYPE_CHECKING:
     from markovtext.associate.history.history import History
@@ -32,6 +34,7 @@ _BEAM = Beam(13.0, 12)
 _HOPELESS = 10.0  # nats behind the best path, with no context
 _NEGLIGIBLE = 7.0
 _MOST_STEPS = 100_000  # paths × positions, where many paths give one text, as for aaaaaa
+_OPENING = 0.3  # the weight of the list of openers, beside the model
 _PATHS = 24  # a text's probability is summed over its cuts among at least so many best paths
 # A class checks its own Viterbi against ours, so on its models every character stays in play.
 _CLASS_MOST, _CLASS_BEAM = 200, Beam(30.0, 200)
@@ -52,6 +55,7 @@ class Context(NamedTuple):
     state: int
     memories: Memories
     style: Style
+    openers: dict[int, float]  # the priors of first words, if the model knows of none there
 
 
 class _Effort(NamedTuple):
@@ -74,7 +78,7 @@ class Converter:
         self._segmenter, self._proposer = segmenter, Proposer(segmenter, indexes)
         # It keeps the segmenter, and the pronunciations of that one's entries.
         self.nbytes = 2 * segmenter.nbytes
-        self._nothing_seen = segmenter.tokenizer.normalise("")
+        self._at_start = self._after("")
 
     def convert(
         self, text: str, k: int, before: Context, typing: Typing, block: Blocklist
@@ -138,12 +142,23 @@ class Converter:
 
     def context(self, text: str, history: "History | None", traditional: bool) -> Context:
         """Read the text so far."""
-        segmenter, seen, state = self._segmenter, self._nothing_seen, self._segmenter.model.opening
-        if checks.text(text):
-            seen = segmenter.tokenizer.normalise(text[-REACH:])
-            state = Prompt.of(segmenter, segmenter.tokenizer.cut(seen)).state
+        segmenter = self._segmenter
+        seen, state, first = self._after(text[-REACH:]) if checks.text(text) else self._at_start
         style = Style(segmenter, text, seen, traditional and segmenter.tokenizer.simplifies)
-        return Context(text, state, segmenter.memories(text, history), style)
+        return Context(text, state, segmenter.memories(text, history), style, first)
+
+    def _after(self, text: str) -> tuple[NormalisedText, int, dict[int, float]]:
+        """A text normalised; the state after it; and there, the priors of the words that open a
+        clause. Without those, `general` would begin 我是学生 with 卧室."""
+        segmenter, model = self._segmenter, self._segmenter.model
+        seen = segmenter.tokenizer.normalise(text)
+        if not text and model.has_markers:
+            return seen, model.opening, {}
+        prompt, priors = Prompt.of(segmenter, segmenter.tokenizer.cut(seen)), {}
+        for one in openers(prompt):
+            alone = max(model.table.probability.item(1 + one.word), TINY)
+            priors[one.word] = math.log1p(_OPENING * one.probability / alone)
+        return seen, prompt.state, priors
 
     def _read(self, text: str, before: Context, typing: Typing, effort: _Effort) -> _Decoded:
         """The lattice of the input. If its digits may be tones or numbers, the likelier one."""
@@ -156,6 +171,10 @@ class Converter:
             candidates = self._proposer.propose(
                 text, reader.graph(text, runs), before.memories, effort.most, effort.margin
             )
+            if before.openers:
+                first = np.flatnonzero(candidates.spans.start == 0)
+                words = candidates.spans.label[first].tolist()
+                candidates.spans.prior[first] += [before.openers.get(word, 0.0) for word in words]
             ways.append((self._decoded(candidates, before, effort), cost))
         return max(ways, key=lambda way: way[0].total + way[1])[0]
 

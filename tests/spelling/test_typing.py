@@ -169,3 +169,12 @@ def test_any_keys_give_texts_whose_probabilities_sum_to_one_at_most(news, typed,
     found = news.pinyin(typed, 3, scheme=scheme)
     assert 0 < sum(one.probability for one in found) < 1.001
     assert all(typed.endswith(rest) for _, rest in news.pinyin_first_words(typed, scheme=scheme))
+
+
+def test_a_model_that_knows_no_start_of_a_sentence_still_opens_with_an_opener(tmp_path):
+    grams = {"<unk>": -7, "卧室": -4, "我": -2.1, "是": -2}
+    rows = [f"{log10}\t{word}" for word, log10 in grams.items()]
+    lines = ["\\data\\", "ngram 1=4", "", "\\1-grams:", *rows, "", "\\end\\"]
+    (tmp_path / "a.arpa").write_text("\n".join(lines), "utf-8")
+    model = NgramModel.import_arpa(tmp_path / "a.arpa", "own")
+    assert [best(model, "woshi", context=context) for context in ("", "是")] == ["我是", "卧室"]
