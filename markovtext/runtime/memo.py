@@ -32,9 +32,17 @@ class Memo[T: Measured]:
                 self._kept = [kept[at], *kept[:at], *kept[at + 1 :]] if at else kept
                 return result
         result = make()
-        copy = key.copy() if isinstance(key, list | set | dict) else key
-        kept = [(copy, result), *self._kept[: _RESULTS - 1]]
+        kept = [(_copied(key), result), *self._kept[: _RESULTS - 1]]
         while len(kept) > 1 and sum(one.nbytes for _, one in kept) > _BYTES:
             kept.pop()
         self._kept = kept
         return result
+
+
+def _copied(key: object) -> object:
+    """What its owner changes later must not change a key that is kept."""
+    if isinstance(key, dict):
+        return {name: _copied(value) for name, value in key.items()}
+    if isinstance(key, list):
+        return list(map(_copied, key))
+    return key.copy() if isinstance(key, set) else key

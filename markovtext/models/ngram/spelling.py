@@ -151,16 +151,14 @@ class Spelling(Core):
             found = of_table(resolve_readings(given), vocabulary, lexicons)
             return [Index.of(lexicon, self.parts.table) for lexicon in found]
 
-        return self._converters.get(
-            [segmenter, _snapshot(key)], lambda: Converter(segmenter, indexes())
-        )
+        return self._converters.get([segmenter, key], lambda: Converter(segmenter, indexes()))
 
     def _corrector(self, user_dict: Dictionary, confusions: Confusions) -> "Corrector":
         from markovtext.spelling.correction import Corrector
 
         segmenter, (key, given) = self._segmenter_with(user_dict), key_of(confusions)
         return self._correctors.get(
-            [segmenter, _snapshot(key)],
+            [segmenter, key],
             lambda: Corrector(segmenter, self._confusable, resolve_confusions(given)),
         )
 
@@ -186,8 +184,3 @@ class Spelling(Core):
         is_builtin = self._name == "builtin"
         kept = cache.cached("builtin-sounds", others, ignore) if is_builtin else others()
         return [Index.of(one, self.parts.table) for one in (own, Pronunciations(**kept.arrays))]
-
-
-def _snapshot(key: object) -> object:
-    """A table that its owner changes later must not change the key under which it was kept."""
-    return key.copy() if isinstance(key, list | set | dict) else key
