@@ -22,7 +22,7 @@ class Queries:
     def __init__(
         self, text: str | None, source: tuple[str, ...], loading: Loading, output: str | None
     ) -> None:
-        from markovtext.corpus.containers import expanded
+        from markovtext.corpus.containers import PACKED, expanded, suffix_of
 
         self.batches = options.named_queries(text, source, loading)
         self._paths = [Path(os.path.abspath(path)) for path in expanded(source)]
@@ -39,6 +39,10 @@ class Queries:
             target = Path(output).resolve()
             if any(target.is_relative_to(path.resolve()) for path in self._paths):
                 raise InputError(f"cannot write {output}: it is the input, or inside it")
+            if suffix_of(output) in PACKED:
+                raise InputError(
+                    f"cannot write {output}: the answers are text, so name a .txt file"
+                )
             if not self.is_folder:
                 _check(output)
 
@@ -64,8 +68,11 @@ class Queries:
         return target
 
 
-def write_answers(queries: Queries, suffix: str, begin: Callable[[], tuple[str, Answer]]) -> None:
-    """`begin` gives what a new file starts with, and the function that answers its lines."""
+def write_answers(
+    queries: Queries, suffix: str | None, begin: Callable[[], tuple[str, Answer]]
+) -> None:
+    """`begin` gives what a new file starts with, and the function that answers its lines. With no
+    `suffix`, a file of text keeps its own."""
 
     def parts(batches: Iterable[tuple[str, list[str]]]) -> Iterator[Iterable[str]]:
         header, answer = begin()
@@ -81,7 +88,9 @@ def write_answers(queries: Queries, suffix: str, begin: Callable[[], tuple[str, 
     by_file = groupby(queries.batches, lambda batch: batch[0])
     for name, batches in by_file if queries.is_folder else [("", queries.batches)]:
         target = (
-            queries.file_for(name, suffix, taken) if queries.is_folder else Path(queries.output)
+            queries.file_for(name, suffix or _own_suffix(name), taken)
+            if queries.is_folder
+            else Path(queries.output)
         )
         if queries.is_folder:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -90,6 +99,13 @@ def write_answers(queries: Queries, suffix: str, begin: Callable[[], tuple[str, 
             for part in parts(batches):
                 write_parts(part, lambda text: out.write(text.encode(errors="backslashreplace")))
     note(f"wrote {queries.output}" + f": {len(taken):,} file(s)" * queries.is_folder)
+
+
+def _own_suffix(name: str) -> str:
+    from markovtext.corpus.containers import PACKED, suffix_of
+
+    suffix = suffix_of(name)
+    return suffix if suffix and suffix not in PACKED and name.lower().endswith(suffix) else "txt"
 
 
 def _check(path: files.FilePath) -> None:

@@ -184,14 +184,9 @@ def decoding(loading: Loading) -> dict[str, Any]:
     return {"encoding": loading.encoding, "skip_damaged": loading.skip_damaged, "notify": note}
 
 
-def as_lines(loading: Loading, source: tuple[str, ...]) -> Loading:
-    """For input whose tabs and markup are part of a line. Not if a field or a format is named, nor
-    for a file that is no text, such as Word's."""
-    from markovtext.corpus.containers import PACKED, expanded, suffix_of
-
-    is_packed = any(suffix_of(path) in PACKED for path in expanded(source))
-    is_named = loading.field or loading.input_format
-    return loading if is_named or is_packed else replace(loading, input_format="text")
+def as_lines(loading: Loading) -> Loading:
+    """For input whose tabs and markup are part of a line, unless a field or a format is named."""
+    return loading if loading.field or loading.input_format else replace(loading, as_lines=True)
 
 
 def dictionary(paths: tuple[str, ...], loading: Loading) -> dict[str, str | None] | None:

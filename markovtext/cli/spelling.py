@@ -1,6 +1,7 @@
 """pinyin and correct."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import click
 from markovtext import limits
 from markovtext.cli import options
 from markovtext.cli.destination import Queries, write_answers
-from markovtext.cli.output import note, table
+from markovtext.cli.output import note, table, write_lines
 from markovtext.corpus.sources import Loading
 from markovtext.output import answers
 from markovtext.output.answers import as_data, as_json
@@ -57,7 +58,7 @@ def pinyin(
       markovtext pinyin --scheme xiaohe vsgorfmb
       markovtext pinyin -m homework.mt --strict --readings table.txt -i input.txt -o output.txt
     """
-    queries = Queries(text, source, options.as_lines(loading, source), output)
+    queries = Queries(text, source, options.as_lines(loading), output)
     settings = options.opened(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
@@ -71,7 +72,7 @@ def pinyin(
         rows = [(one.text, f"{one.probability:.4g}") for one in found]
         return [*table(rows, _is_shown(output), ("text", "probability")), *[""] * (text is None)]
 
-    _write(queries, json, answer)
+    _write(queries, json, "txt", answer)
 
 
 @click.command()
@@ -102,17 +103,25 @@ def correct(
       markovtext correct -m general 明天在见
       markovtext correct -m general -i draft.txt -o mended.txt --user-dict names.txt
     """
-    queries = Queries(text, source, options.as_lines(loading, source), output)
+    queries = Queries(text, source, options.as_lines(loading), output)
     settings = options.opened(settings, loading)
     ngrams = options.ngrams(model, once=text is not None)
 
+    lines, made = Counter[str](), 0
+
     def answer(name: str, line: str) -> list[str]:
+        nonlocal made
         found = ngrams.correct(line, **settings)
+        lines[name], made = lines[name] + 1, made + len(found.corrections)
+        if output and sys.stdout.isatty():
+            write_lines(f"{name}, line {lines[name]}:{row}" for row in _listed(found))
         if json:
             return [as_json(queries.named(as_data(found), name))]
         return list(_marked(found)) if _is_shown(output) else [found.corrected]
 
-    _write(queries, json, answer)
+    _write(queries, json, "txt" if loading.field or loading.input_format else None, answer)
+    if output:
+        note(f"made {made:,} correction" + "s" * (made != 1))
 
 
 def _is_shown(output: str | None) -> bool:
@@ -126,12 +135,18 @@ def _marked(found: "Corrected") -> Iterator[str]:
         parts += [found.text[done : one.start], click.style(one.right, reverse=True)]
         done = one.end
     yield "".join([*parts, found.text[done:]])
+    yield from _listed(found)
+
+
+def _listed(found: "Corrected") -> Iterator[str]:
     for one in found.corrections:
         yield f"  {one.wrong} → {one.right}  at {one.start}  probability {one.probability:.2f}"
 
 
-def _write(queries: Queries, json: bool, answer: Callable[[str, str], Iterable[str]]) -> None:
+def _write(
+    queries: Queries, json: bool, suffix: str | None, answer: Callable[[str, str], Iterable[str]]
+) -> None:
     def answer_each(name: str, lines: list[str]) -> Iterator[str]:
         return (row + "\n" for line in lines for row in answer(name, line))
 
-    write_answers(queries, "jsonl" if json else "txt", lambda: ("", answer_each))
+    write_answers(queries, "jsonl" if json else suffix, lambda: ("", answer_each))

@@ -42,6 +42,8 @@ def format_of(source: Source, expect_tags: bool | None) -> str:
     loading = source.loading
     if named := loading.input_format or PACKED.get(source.suffix):
         return named
+    if loading.as_lines:
+        return "text"
     head = source.head()
     start = "\n".join(head[:60])
     if not head:

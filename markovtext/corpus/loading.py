@@ -125,7 +125,7 @@ def read_queries(paths: Paths, loading: Loading) -> Iterator[tuple[str, list[str
     if paths == ["-"] and not (loading.field or loading.input_format):
         loading = replace(loading, input_format="text")  # it cannot wait for lines to show a format
     for source, form, texts in _documents(paths, loading, expect_tags=False):
-        if texts is None and not loading.input_format:
+        if texts is None and not (loading.input_format or loading.as_lines):
             found = formats.tagged_format(source.head(), expected=False)
             is_treebank = found == "conllu" or source.suffix in ("conll", "iob2", "bio", "bmes")
             form = found if found and is_treebank else "text"

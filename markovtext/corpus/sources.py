@@ -37,13 +37,15 @@ class Loading:
     notify: Notify = ignore
     join_lines: bool = False
     weight_field: str | None = NO_WEIGHTS
+    as_lines: bool = False  # A file of text is its lines, tabs and markup and all.
 
     def __post_init__(self) -> None:
         limits.one_of("input-format", self.input_format or "text", FORMATS)
 
     def keywords(self) -> dict[str, Any]:
         """As the arguments that all the public readers take."""
-        return {name: value for name, value in vars(self).items() if name != "weight_field"}
+        own = "weight_field", "as_lines"
+        return {name: value for name, value in vars(self).items() if name not in own}
 
     @property
     def weighs(self) -> bool:
