@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovtext.cli import marking, options
+from markovtext.cli import options
 from markovtext.cli.output import note, progress_bar, table, write_lines
 from markovtext.corpus.sources import NO_WEIGHTS, Loading
 from markovtext.errors import ModelError
@@ -97,7 +97,8 @@ def report(
         )
         return
     for name, wrong in (mistakes or {}).items():
-        write_lines([*[name] * several, *marking.listed(wrong), *[""] * bool(wrong)])
+        listed = table(wrong, header=("line", "input", "output", "answer"))
+        write_lines([*[name] * several, *listed, *[""] * bool(wrong)])
     results = [one._asdict() for one in evaluations.values()]
     rows = [
         (title, *(_shown(one.get(name), form) for one in results))
@@ -158,6 +159,7 @@ def evaluate(
       markovtext evaluate --pinyin input.txt answers.txt --errors -m homework.mt --strict
       markovtext evaluate --correct pairs.tsv -m general
     """
+    from markovtext.cli import marking
     from markovtext.corpus.loading import read_tagged, read_texts, usual_kind
     from markovtext.models.pretrained import NAMES
     from markovtext.models.tagger.model import Tagger

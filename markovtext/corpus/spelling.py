@@ -72,10 +72,9 @@ def read_confusions(
             for number, cells, _ in rows_of(source)
         ]
         wrong, right, width = 0, 1, 2
-        for at, (_, cells) in enumerate(rows[:_TOP]):
-            if columns := pair_columns(cells):
-                (wrong, right), width, rows = columns, len(cells), rows[at + 1 :]
-                break
+        if header := _header([cells for _, cells in rows]):
+            at, wrong, right = header
+            width, rows = len(rows[at][1]), rows[at + 1 :]
         for number, cells in rows:
             extra = [
                 cell for cell in cells[width:] if not cell.isdigit()
@@ -92,13 +91,15 @@ def read_confusions(
     return pairs
 
 
-def pair_columns(cells: list[str]) -> tuple[int, int] | None:
-    """The columns of what is wrong and what is right, if this row is a header that names them."""
-    titles = [cell.strip().casefold() for cell in cells]
-    wrong, right = (
-        [at for at, one in enumerate(titles) if one in names] for names in (_WRONG, _RIGHT)
-    )
-    return (wrong[0], right[0]) if wrong and right else None
+def _header(rows: list[list[str]]) -> tuple[int, int, int] | None:
+    """The row that names the columns of what is wrong and what is right; and those columns."""
+    for at, cells in enumerate(rows[:_TOP]):
+        titles = [cell.strip().casefold() for cell in cells]
+        wrong = [column for column, title in enumerate(titles) if title in _WRONG]
+        right = [column for column, title in enumerate(titles) if title in _RIGHT]
+        if wrong and right:
+            return at, wrong[0], right[0]
+    return None
 
 
 def read_sentence_pairs(paths: Paths, loading: Loading) -> Iterator[str]:
@@ -111,11 +112,10 @@ def read_sentence_pairs(paths: Paths, loading: Loading) -> Iterator[str]:
             rows = [cells for _, sheet in tables_of(source, form) for _, cells in sheet]
         else:
             rows = [line.split("\t") for line in source.lines()]
-        for at, cells in enumerate(rows[:_TOP]):
-            if columns := pair_columns(cells):
-                below = ([row[one] for one in columns if row[one:]] for row in rows[at + 1 :])
-                rows = [*[[""]] * (at + 1), *below]
-                break
+        if header := _header(rows):
+            at, *columns = header
+            below = ([row[one] for one in columns if row[one:]] for row in rows[at + 1 :])
+            rows = [*[[""]] * (at + 1), *below]
         yield from map("\t".join, rows)
 
 
@@ -126,14 +126,13 @@ def resolve_readings(readings: Mapping[str, Iterable[str]] | FilePath) -> list[t
         raise InputError(f"readings are the characters of each syllable, not {table!r:.60}")
     found = []
     for typed, characters in table.items():
-        syllable = split_tone(checks.text(typed).lower().replace("u:", "v").rstrip("012345") + " ")[
-            0
-        ].strip()
+        marked = checks.text(typed).strip().lower().replace("u:", "v").rstrip("012345")
+        syllable = split_tone(marked)[0] if marked else ""
         if not (syllable.isalpha() and len(syllable) <= _LONGEST):
             raise InputError(f"{typed!r} is not a syllable")
-        found += [
-            (syllable, one) for one in "".join(map(checks.text, characters)) if not one.isspace()
-        ]
+        found += [(syllable, one) for one in "".join("".join(checks.words(characters)).split())]
+    if not found:
+        raise InputError("the table of readings is empty")
     return found
 
 

@@ -54,8 +54,8 @@ class Trainer:
             len(settings.lambdas),
         ):
             raise InputError(
-                f"{len(settings.lambdas)} lambdas are for the smoothing interpolated, with one for "
-                f"each order; not for {settings.smoothing} of order {settings.order}"
+                f"{len(settings.lambdas)} lambdas make an interpolated model of order "
+                f"{len(settings.lambdas)}: give one for each order, and no other smoothing"
             )
         if base:
             _check_mergeable([usual, settings])

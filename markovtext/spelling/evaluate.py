@@ -10,7 +10,7 @@ from markovtext.errors import InputError, Progress
 from markovtext.spelling.schemes import keys_of
 from markovtext.text import checks, pronunciation
 
-_CHINESE = re.compile("[\u4e00-\u9fff]")
+CHINESE = re.compile("[\u4e00-\u9fff]")
 _CLAUSE = re.compile("[\u4e00-\u9fff]{2,}")
 _SPACE_BY_CHINESE = re.compile(r"\s+(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\s+")
 
@@ -123,7 +123,7 @@ def _typed(lines: Iterable[str], scheme: str) -> Iterator[_Case]:
     earlier = ""
     for number, line in enumerate(checks.each(checks.text, lines), 1):
         typed, answer, *_ = *line.split("\t"), ""
-        if typed.strip() and _CHINESE.search(answer) and not _CLAUSE.search(typed):
+        if typed.strip() and CHINESE.search(answer) and not _CLAUSE.search(typed):
             yield _Case(number, typed, answer.strip())
             continue
         for clause in _CLAUSE.finditer(line):

@@ -58,8 +58,10 @@ def test_a_table_limits_a_model_of_words_to_its_characters(news):
     ]
     assert news.pinyin("shichang", readings=table)[0].words == ["市场"]
     assert news.pinyin("lue zzz", strict=True, readings=table)[0].text == "略睡"
-    table["shi"] = "十"
-    assert news.pinyin("shi", readings=table)[0].text == "十"
+    table["lüe4"][0] = "掠"
+    assert news.pinyin("lue", readings=table)[0].text == "掠"
+    with pytest.raises(InputError, match="empty"):
+        news.pinyin("shi", readings={})
 
 
 @pytest.mark.parametrize(
@@ -114,6 +116,21 @@ def test_the_homework_from_the_command_line(cli, homework, tmp_path):
         "clauses_right": 2 / 3,
         "errors": [{"line": 3, "text": "shi chang", "found": "市场", "answer": "十 场"}],
     }
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pairs.tsv": "xi an shi zhang\t西安市长\t16\nshi chang\t十场\t66\n"},
+        {"mixed.txt": "西安 shi zhang\nshi 场\n", "key.txt": "西安市长\n十场\n"},
+        {"my-output.txt": "西安市长\n十长\n", "key.txt": "西安市长\n十场\n"},
+    ],
+)
+def test_pairs_and_files_that_match_go_line_against_line(cli, homework, tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    result = json.loads(cli("evaluate", "--pinyin", *files, *homework, "--json").out)
+    assert list(result.values()) == [2, 6, 5 / 6, 1 / 2]
 
 
 @pytest.mark.parametrize(
