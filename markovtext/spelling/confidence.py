@@ -9,13 +9,11 @@ import math
 from typing import NamedTuple
 
 from markovtext.spelling.confusable import habits
-from markovtext.spelling.names import names
 from markovtext.spelling.suspects import Suspect
 from markovtext.text.engines import engine
 
 _SURE = 12.0  # nats; greater odds say no more
 _SHORT, _LONG = 8, 80  # characters of a sentence
-_RARE_WORD = -10.5  # log P
 _LONGEST_WORD = 4
 _CONVERTED = -1.0  # Such a text has other usage too, as 身分 and 報導, which is no mistake.
 
@@ -41,21 +39,21 @@ class Evidence(NamedTuple):
 
 
 WEIGHTS = Evidence(
-    bias=6.961,
-    odds=0.236,
-    posterior=2.004,
-    alone=0.145,
-    is_single=-0.961,
-    single_frequency=-0.327,
-    listed=0.193,
-    is_habitual=0.283,
-    listed_as_written=-0.142,
-    as_name=-0.483,
-    as_long_name=-2.078,
-    beside=0.120,
-    overall=0.684,
-    length=-0.924,
-    smallness=-0.303,
+    bias=7.382,
+    odds=0.242,
+    posterior=2.006,
+    alone=0.156,
+    is_single=-1.066,
+    single_frequency=-0.339,
+    listed=0.200,
+    is_habitual=0.131,
+    listed_as_written=-0.103,
+    as_name=-0.518,
+    as_long_name=-2.509,
+    beside=0.121,
+    overall=0.715,
+    length=-0.982,
+    smallness=-0.312,
 )
 
 
@@ -90,11 +88,3 @@ def probability(features: Evidence, is_converted: bool) -> float:
     """That the correction is right. A text `is_converted` if the model has the other script."""
     odds = math.sumprod(WEIGHTS, features) + _CONVERTED * is_converted
     return (1 + math.tanh(odds / 2)) / 2
-
-
-def is_another_name(suspect: Suspect) -> bool:
-    """Whether it would make a name into a better known one, as 王一搏 into 王一博."""
-    word, was_name = suspect.word, suspect.as_name > 0.5
-    is_listed, is_spelt_so = word in names().listed, names().may_be_chinese(word)
-    is_rare_word = len(word) > 1 and suspect.alone < _RARE_WORD
-    return is_listed + is_spelt_so + was_name + is_rare_word >= 2  # No one sign is sure enough.

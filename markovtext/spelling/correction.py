@@ -12,8 +12,7 @@ from markovtext.associate.segmentation import Segmenter
 from markovtext.errors import ModelError
 from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.output.display import Rows
-from markovtext.runtime.arrays import Bools
-from markovtext.spelling import confidence
+from markovtext.spelling import confidence, protection
 from markovtext.spelling.confusable import NOTHING, Confusable, Meant
 from markovtext.spelling.pairs import Pairs
 from markovtext.spelling.recurrence import recurs
@@ -71,7 +70,7 @@ class Corrector:
                 "train one with the default smoothing"
             )
         self._segmenter, self._confusable = segmenter, confusable
-        self._pairs = Pairs(segmenter, pairs)
+        self._pairs, self._dictionary = Pairs(segmenter, pairs), segmenter.tokenizer.dictionary
         self.nbytes = segmenter.nbytes + self._pairs.nbytes
 
     def correct(self, text: str, history: "History | None") -> Corrected:
@@ -87,8 +86,8 @@ class Corrector:
 
     def suspects(self, cut: Cut) -> Iterator[tuple[int, Suspect]]:
         """Each with the offset of its sentence."""
-        protected, size = self._protected(cut), len(cut.spans.starts)
-        opening = {*np.flatnonzero(cut.opens[:-1]).tolist(), size}
+        protected = protection.protected(cut, self._dictionary)
+        opening = {*np.flatnonzero(cut.opens[:-1]).tolist(), len(cut.spans.starts)}
         for begin, end in pairwise(sorted(opening)):
             for first in range(begin, end, _MOST_WORDS):
                 sentence = Sentence(self._segmenter, cut, first, min(first + _MOST_WORDS, end))
@@ -103,37 +102,45 @@ class Corrector:
         return confidence.evidence(suspect, frequency, smallness(self._segmenter.model))
 
     def _corrections(self, text: str, tiers: tuple[Suffixes, ...]) -> Iterator[Correction]:
+        """In order. Where two overlap, the first stands."""
         seen = self._segmenter.tokenizer.normalise(text)
-        cut = self._segmenter.tokenizer.cut(seen)
+        cut, done = self._segmenter.tokenizer.cut(seen), 0
+        for one in sorted([*self._of_forms(text, cut), *self._by_model(text, seen, cut, tiers)]):
+            if one.start >= done:
+                yield one
+                done = one.end
+
+    def _of_forms(self, text: str, cut: Cut) -> Iterator[Correction]:
+        if self._pairs.forms:
+            places = np.flatnonzero(protection.protected(cut, self._dictionary))
+            protected = cut.normalised.original(places)
+            for match in self._pairs.form.finditer(text):
+                start, end = match.span()
+                if protected.searchsorted(start) == protected.searchsorted(end):
+                    yield from _differing(text, start, end, self._pairs.forms[match[0]], 1.0)
+
+    def _by_model(
+        self, text: str, seen: NormalisedText, cut: Cut, tiers: tuple[Suffixes, ...]
+    ) -> Iterator[Correction]:
         folded, frequency = cut.normalised.text, self._confusable.frequency
         for begin, suspect in self.suspects(cut):
             start, end = begin + suspect.start, begin + suspect.end
+            is_converted = not seen.text.startswith(suspect.sentence, begin)
             if not suspect.word or suspect.right in self._pairs.characters.get(folded[start], ()):
                 probability = min(suspect.posterior, 1.0)  # The user has said what to look for.
-            elif confidence.is_another_name(suspect):
+            elif protection.is_right_anyway(suspect, is_converted):
                 continue
             else:
-                is_converted = not seen.text.startswith(suspect.sentence, begin)
                 probability = confidence.probability(self.evidence(suspect), is_converted)
                 if probability > 0.5 and recurs(folded, start, tiers, frequency):
                     continue
             if probability > 0.5:
                 right = _in_script(suspect.right, seen, folded, start, end)
-                yield from _placed(text, seen, start, end, right, probability)
-
-    def _protected(self, cut: Cut) -> Bools:
-        """A user's words, and any character of the other script."""
-        seen, tokenizer = cut.normalised, self._segmenter.tokenizer
-        protected: Bools = (seen.kinds == TRADITIONAL) & tokenizer.simplifies
-        if tokenizer.dictionary:
-            for start, end, _ in tokenizer.dictionary.matches(
-                seen, lambda: cut.spans, lambda _: False
-            ):
-                protected[start:end] = True
-        return protected
+                yield from _differing(text, *_placed(text, seen, start, end), right, probability)
 
     def _meant(self, character: str, is_protected: bool) -> Meant:
-        usual = NOTHING if is_protected else self._confusable.meant(character)
+        is_other_script = self._segmenter.tokenizer.simplifies and kind_of(character) == TRADITIONAL
+        usual = NOTHING if is_protected or is_other_script else self._confusable.meant(character)
         if is_protected or not (own := self._pairs.characters.get(character)):
             return usual
         costs = dict(zip(map(chr, usual.codes.tolist()), usual.costs.tolist(), strict=True)) | own
@@ -144,23 +151,24 @@ def _in_script(right: str, seen: NormalisedText, folded: str, start: int, end: i
     """A correction, in the script of its line."""
     line = slice(seen.text.rfind("\n", 0, start) + 1, (seen.text + "\n").find("\n", end))
     if not is_traditional(seen.kinds[line]):
-        is_other = (seen.kinds[line] == SIMPLIFIED).any() and any(
-            kind_of(one) == TRADITIONAL for one in right
-        )
-        return script.simplified(right) if is_other else right
+        is_other = any(kind_of(character) == TRADITIONAL for character in right)
+        return script.simplified(right) if is_other and SIMPLIFIED in seen.kinds[line] else right
     before = folded[max(start - _AROUND, 0) : start]
     whole = script.traditional(before + right + folded[end : end + _AROUND])
     return whole[len(before) : len(before) + len(right)]
 
 
-def _placed(
-    text: str, seen: NormalisedText, start: int, end: int, right: str, probability: float
-) -> Iterator[Correction]:
-    """In the user's text, without what is invisible at its ends. Of two words of one length, only
-    the part that differs."""
+def _placed(text: str, seen: NormalisedText, start: int, end: int) -> tuple[int, int]:
+    """A place in the user's text, without what is invisible at its ends."""
     first, stop = seen.original(np.array([start, end])).tolist()
     visible = [at for at in range(first, stop) if not kind_of(text[at]) & (INVISIBLE | JOINER)]
-    first, stop = visible[0], visible[-1] + 1
+    return visible[0], visible[-1] + 1
+
+
+def _differing(
+    text: str, first: int, stop: int, right: str, probability: float
+) -> Iterator[Correction]:
+    """Of two words of one length, only the part that differs, if any does."""
     if stop - first == len(right):
         differing = [at for at, character in enumerate(right) if character != text[first + at]]
         if not differing:

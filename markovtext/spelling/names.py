@@ -6,6 +6,7 @@ transcribe sounds. How often each character serves is counted in jieba's diction
 
 import math
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -28,10 +29,14 @@ _SURNAMES = (
     "戚岑景党宫费卜冷晏席卫米柏宗瞿桂全佟应臧闵苟邬边卞姬师仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩佘池查麻苑迟"
     "邝萧傅阎赖洪"
 )
+_COMPOUND_SURNAME = re.compile(
+    "欧阳|司马|诸葛|上官|司徒|夏侯|皇甫|慕容|令狐|公孙|尉迟|长孙|宇文|端木|南宫"
+)
 _BEFORE_NAME = re.compile("叫|姓名:?|记者|作者|同事|同学|朋友|学生|老师|教授|医生|经理|主任")
 _AFTER_NAME = re.compile("先生|女士|小姐|同志|同学|老师|教授|医生|律师|经理|主任|师傅|说|表示")
 # In nats, chosen on held-out text: log P(a word is such a name), by its length.
 _CHINESE = (0.0, 0.0, -7.5, -6.5)
+_COMPOUND = -9.0  # with one such surname
 _FOREIGN, _GOES_ON = -5.0, -0.5
 _CUED = 3.0  # for a title or the like beside it
 _UNLIKE = -11.0  # A character that is less likely than this is part of no name.
@@ -47,11 +52,20 @@ class Names(NamedTuple):
     def spans(self, text: str, codes: Int32s) -> Spans:
         """Those that a text may have, each with its log probability as its prior."""
         found = proposed(_propose, 2 * len(codes), codes, self.spelling)
+        found = Spans.joined([found, Spans.of(list(self._after_compound_surnames(text)))])
         for match in _BEFORE_NAME.finditer(text):
             found.prior[found.start == match.end()] += _CUED
         for match in _AFTER_NAME.finditer(text):
             found.prior[found.end == match.start()] += _CUED
         return found
+
+    def _after_compound_surnames(self, text: str) -> Iterator[tuple[int, int, int, float]]:
+        for match in _COMPOUND_SURNAME.finditer(text):
+            prior = _COMPOUND
+            for end, character in enumerate(text[match.end() : match.end() + 2], match.end() + 1):
+                prior += _spelt(self.spelling, _GIVEN, ord(character))
+                if prior > -math.inf:
+                    yield match.start(), end, UNKNOWN, prior
 
     def may_be_chinese(self, word: str) -> bool:
         """Whether a word is a surname and two characters that are used in names."""

@@ -13,7 +13,7 @@ from bench_tools import MARKOVTEXT, call, heading, process, race, row, shown
 from pypinyin import lazy_pinyin
 
 from markovtext import NgramModel
-from markovtext.spelling import confidence
+from markovtext.spelling import confidence, protection
 from markovtext.spelling.syllables import heard_alike
 
 Pairs = list[tuple[str, str]]
@@ -105,7 +105,7 @@ def _suspects(model: NgramModel, pairs: Pairs):
         cut = model._segmenter.tokenizer.cut(text)
         if len(cut.normalised.text) == len(text) == len(answer):
             for begin, one in corrector.suspects(cut):
-                if not confidence.is_another_name(one):
+                if not protection.is_right_anyway(one, False):
                     yield corrector.evidence(one), answer[begin + one.start] == one.right
 
 

@@ -50,6 +50,11 @@ def test_wrong_characters_are_mended_and_all_else_stays(news, text, expected):
         "我和林晓棠一起去杭州",
         "江泽明是我的同学",
         "她们和它们",
+        "欧阳名天来了",
+        "請出示身分證",
+        "见 https://example.org/item/我门的祖国 。",
+        '<img src="img/我门的祖国">',
+        "`我门的祖国`和我门的家.docx",
         "他顺著路走",
         "我們去北京",
     ],
@@ -94,6 +99,11 @@ def test_a_users_pairs(news):
     assert not news.correct("一只警犬", confusions=pairs).corrections
     assert not news.correct("这个基因该怎么研究", confusions=pairs).corrections
     assert not news.correct("其他的", confusions=pairs, user_dict=["其他"]).corrections
+    assert news.correct("其他的", confusions=pairs * 2).corrected == "其它的"
+    assert not news.correct("请告诉我门牌号", confusions={"我门": "我们"}).corrections
+    forms = {"裏面": "裡面", ",": "，"}
+    assert news.correct("我門在裏面,好", confusions=forms).corrected == "我們在裡面，好"
+    assert not news.correct("在裏面", confusions=forms, user_dict=["裏面"]).corrections
     both = {"权利": "权力", "权力": "权利"}
     assert not news.correct("公民的权利和义务，最高权力机关", confusions=both).corrections
 
@@ -192,7 +202,10 @@ def test_the_command(cli, news, tmp_path, monkeypatch):
     document = docx.Document()
     document.add_paragraph("我门的祖国")
     document.save(tmp_path / "a.docx")
-    assert cli("correct", "-i", "a.docx").out == "我们的祖国\n"
+    assert "made 2 corrections" in cli("correct", "-i", "a.docx", "-i", "a.md", "-o", "out/").err
+    assert (tmp_path / "out/a.txt").read_text("utf-8") == "我们的祖国\n"
+    assert (tmp_path / "out/a.md").read_text("utf-8") == "# 我们的祖国\n\n  a\tb &amp; 其他 \n"
+    assert ".txt" in cli("correct", "-i", "a.md", "-o", "b.docx").err
     (one,) = news.correct("我门").corrections
     expected = {"text": "我门", "corrected": "我们", "corrections": [one._asdict()]}
     assert json.loads(cli("correct", "我门", "--json").out) == expected
@@ -221,5 +234,8 @@ def test_evaluation_counts_sentences(cli, news, tmp_path):
     out = cli("evaluate", "--correct", "a.tsv", "--errors").out
     assert out.startswith("3\t你好\t你好\t您好\n4\t")
     assert out.split()[-2:] == ["F1", "0.500"]
+    (tmp_path / "in.txt").write_text("我门的祖国\n今天很好\n", "utf-8")
+    (tmp_path / "key.txt").write_text("我们的祖国\n今天很好\n", "utf-8")
+    assert json.loads(cli("evaluate", "--correct", "in.txt", "key.txt", "--json").out)["f1"] == 1
     (tmp_path / "b.CSV").write_text("id,target,source\n7,我们的祖国,我门的祖国\n", "utf-8")
     assert json.loads(cli("evaluate", "--correct", "b.CSV", "--json").out)["recall"] == 1
