@@ -90,13 +90,13 @@ def memory(data: Data) -> None:
     heading("Memory over mixed calls", "door", "model", "after 500", *marks, "refused")
     texts = raw(data.dev)
 
-    def measure(normalise_for_tagging: str, name: str, ask: Callable[..., bool], pid: int) -> None:
+    def measure(door: str, name: str, ask: Callable[..., bool], pid: int) -> None:
         sizes, answered = [], Counter()
         for done, request in zip(range(1, _ROUNDS * _CALLS + 1), requests(texts), strict=False):
             answered[ask(*request)] += 1
             if done == 500 or done % _CALLS == 0:
                 sizes.append(f"{megabytes(pid):,} MB")
-        row(normalise_for_tagging, f"`{name}`", *sizes, answered[False])
+        row(door, f"`{name}`", *sizes, answered[False])
 
     for name in "builtin", "general":
         measure("Python", name, _in_python(name, texts), os.getpid())
