@@ -13,7 +13,7 @@ from markovtext.ngram import table
 from markovtext.ngram.counts import Counts, Tree
 from markovtext.ngram.methods import METHODS, Method
 from markovtext.ngram.table import Table
-from markovtext.ngram.vocabulary import END, FIRST_WORD, START, Vocabulary
+from markovtext.ngram.vocabulary import END, FIRST_WORD, START, UNKNOWN, Vocabulary
 from markovtext.runtime.arrays import Float64s, Int32s, Int64s, Ints, Uint32s, frozen, lengths
 from markovtext.runtime.store import Stored
 from markovtext.text import characters
@@ -109,11 +109,18 @@ class BackoffModel:
     def lambdas(self) -> list[float]:
         """The weight of each order in an interpolated model, from the unigram's up. Those that EM
         found show in the back-offs, and leave a little for the words that were never seen."""
+        if self.settings.lambdas:
+            return self.settings.lambdas
         found, rest = list[float](), 1.0
         for begin, end in reversed(list(pairwise(self.levels[:-1]))):
             back_off = float(self.table.backoff[begin:end].min(initial=1.0))
             found, rest = [rest * (1 - back_off), *found], rest * back_off
-        return self.settings.lambdas or found
+        return found
+
+    @cached_property
+    def allows_unseen(self) -> bool:
+        """Whether a word that the corpus lacks has any probability."""
+        return bool(self.table.probability[1 + UNKNOWN] > 0)
 
     @cached_property
     def has_markers(self) -> bool:

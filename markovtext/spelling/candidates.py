@@ -81,11 +81,10 @@ class Proposer:
         self._syllables = known | own.lexicon.all_syllables()
         listed = filter(str.isascii, segmenter.tokenizer.dictionary.whole)
         self._latin = known_words(segmenter.model.vocabulary.by_lower_case, listed)
-        self.is_smooth = bool(table.probability[1 + UNKNOWN] > 0)
-        """Whether the model allows for what it has not seen. If not, any repair would beat that."""
-        self._distrust = (
-            _PER_SMALLNESS * smallness(segmenter.model) if self.is_smooth else -math.inf
-        )
+        # Any repair would beat what a model takes for impossible.
+        self._distrust = -math.inf
+        if segmenter.model.allows_unseen:
+            self._distrust = _PER_SMALLNESS * smallness(segmenter.model)
 
     def reader(self, typing: Typing) -> Reader:
         """What makes the syllable graphs."""
@@ -97,7 +96,7 @@ class Proposer:
         self, text: str, graph: SyllableGraph, memories: Memories, most: int, margin: float
     ) -> Candidates:
         """With at most so many words between any two positions, from each lexicon."""
-        kept, promise = self._kept(text, graph.kept)
+        kept, promise = self._kept(graph.kept)
         spans, promises, parts = [kept], [promise], list[_Part]()
         has_tones = bool((graph.edges.tone % tones.ERHUA).any())
         if has_tones:  # The search does not know which words fit them.
@@ -110,7 +109,7 @@ class Proposer:
                 found.spans.prior[span] += tones.cost(
                     lexicon.text(entry), lexicon.syllables(entry), typed
                 )
-            if not self.is_smooth:
+            if not self._segmenter.model.allows_unseen:
                 # All that was never seen is equally impossible, yet a known word should be first.
                 found.spans.prior[found.spans.label == UNKNOWN] += math.log(
                     self._segmenter.scorer.floor
@@ -128,10 +127,10 @@ class Proposer:
             return np.empty(0, np.int64)
         return np.flatnonzero((spans.label == prefix) & np.isin(spans.end, numbers))
 
-    def _kept(self, text: str, kept: list[Kept]) -> tuple[Spans, Float64s]:
+    def _kept(self, kept: list[Kept]) -> tuple[Spans, Float64s]:
         """To the model a Latin word is unknown, so its own probability replaces that of <unk>."""
-        table = self._segmenter.model.table
-        unknown = math.log(table.probability[1 + UNKNOWN]) if self.is_smooth else 0.0
+        model = self._segmenter.model
+        unknown = math.log(model.table.probability[1 + UNKNOWN]) if model.allows_unseen else 0.0
         rows = [(one.first, one.last, one.label, one.cost and one.cost - unknown) for one in kept]
         return Spans.of(rows), np.array([unknown * bool(one.cost) for one in kept])
 

@@ -10,7 +10,6 @@ from markovtext.associate.history.suffixes import Suffixes
 from markovtext.associate.memories import tiers_of
 from markovtext.associate.segmentation import Segmenter
 from markovtext.errors import ModelError
-from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.output.display import Rows
 from markovtext.spelling import confidence, protection
 from markovtext.spelling.confusable import NOTHING, Confusable, Meant
@@ -64,7 +63,7 @@ class Corrector:
     def __init__(
         self, segmenter: Segmenter, confusable: Confusable, pairs: list[tuple[str, str]]
     ) -> None:
-        if not segmenter.model.table.probability[1 + UNKNOWN]:
+        if not segmenter.model.allows_unseen:
             raise ModelError(
                 "this model takes all that it has not seen for impossible, so it cannot correct: "
                 "train one with the default smoothing"

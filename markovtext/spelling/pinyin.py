@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _MOST = 24  # words for one run of letters
 _BEAM = Beam(13.0, 12)
 _HOPELESS = 10.0  # nats behind the best path, with no context
-_NEGLIGIBLE = 7.0
+_NEGLIGIBLE = 7.0  # nats behind the best path, past which a path adds nothing to its text
 _MOST_STEPS = 100_000  # paths × positions, where many paths give one text, as for aaaaaa
 _OPENING = 0.3  # the weight of the list of openers, beside the model
 _PATHS = 24  # a text's probability is summed over its cuts among at least so many best paths
@@ -197,7 +197,7 @@ class Converter:
         if typing.strict and self._segmenter.tokenizer.name == "char":
             return _Effort(max(_CLASS_MOST, k), math.inf, _CLASS_BEAM)
         wider = 4 * math.log(k)
-        margin = _HOPELESS + wider if self._proposer.is_smooth else math.inf
+        margin = _HOPELESS + wider if self._segmenter.model.allows_unseen else math.inf
         beam = Beam(_BEAM.margin + wider, max(_BEAM.width, min(2 * k, 200)))
         return _Effort(max(_MOST, min(k, 500)), margin, beam)
 

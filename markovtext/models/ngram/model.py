@@ -13,7 +13,7 @@ from markovtext.corpus.sources import NO_WEIGHTS
 from markovtext.errors import InputError, Notify, Progress, ignore
 from markovtext.models.ngram.measuring import Measuring
 from markovtext.models.ngram.writing import Writing
-from markovtext.ngram.vocabulary import FIRST_WORD, UNKNOWN
+from markovtext.ngram.vocabulary import FIRST_WORD
 from markovtext.runtime.files import FilePath
 from markovtext.text.tokenizer import TOKENIZERS, Text
 from markovtext.text.weights import Weights
@@ -157,7 +157,7 @@ class NgramModel(Writing, Measuring):
             self.fill(f"{text}__{word}")
             self.generate(text, block=[word + word])
             self.pinyin("ni3hao, zg", 2, context=text)
-            if self.parts.table.probability[1 + UNKNOWN]:
+            if self.parts.allows_unseen:
                 self.correct(text + "我门")
             self.score(text)
             self.score(text, trace=True)
