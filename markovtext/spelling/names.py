@@ -17,9 +17,8 @@ from markovtext.ngram.vocabulary import UNKNOWN
 from markovtext.runtime.arrays import Float64s, Int32s, frozen, log
 from markovtext.runtime.kernels import invariant, kernel
 from markovtext.text import engines
-from markovtext.text.characters import code_points
+from markovtext.text.characters import COMMON_HAN, FIRST_HAN, han_counts
 
-_FIRST, _CHARACTERS = 0x4E00, 0x5200
 _SURNAME, _GIVEN, _SOUND = range(3)
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
@@ -86,23 +85,19 @@ def names() -> Names:
     foreign = [word for word in people + tagged["ns"] if len(word) > 3 and word[0] not in surnames]
     counts = np.array(
         [
-            _tally("".join(word[0] for word in chinese)),
-            _tally("".join(word[1:] for word in chinese)) + 0.2,
-            _tally("".join(tagged["nrt"] + [w for w in foreign if "斯" in w or "尔" in w])),
+            han_counts(word[0] for word in chinese),
+            han_counts(word[1:] for word in chinese) + 0.2,
+            han_counts(tagged["nrt"] + [w for w in foreign if "斯" in w or "尔" in w]),
         ]
     )
     (spelling,) = frozen([log(counts / counts.sum(axis=1, keepdims=True))])
     return Names(spelling, frozenset(word for each in tagged.values() for word in each if word[2:]))
 
 
-def _tally(text: str) -> Float64s:
-    codes = code_points(text) - _FIRST
-    counts = np.bincount(codes[(codes >= 0) & (codes < _CHARACTERS)], minlength=_CHARACTERS)
-    return counts.astype(np.float64)
-
-
 def _spelt(spelling: Float64s, part: int, code: int) -> float:
-    return float(spelling[part, code - _FIRST]) if 0 <= code - _FIRST < _CHARACTERS else -math.inf
+    return (
+        float(spelling[part, code - FIRST_HAN]) if 0 <= code - FIRST_HAN < COMMON_HAN else -math.inf
+    )
 
 
 @kernel(cost=5.0, variant=invariant)

@@ -2,12 +2,13 @@
 
 import codecs
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from markovtext.runtime.arrays import Int16s, Int32s, Int64s, Ints, offsets
+from markovtext.runtime.arrays import Float64s, Int16s, Int32s, Int64s, Ints, offsets
 from markovtext.runtime.kernels import kernel
 from markovtext.text import script
 
@@ -37,6 +38,7 @@ _NARROW = {0xFF01 + i: 0x21 + i for i in range(94)} | str.maketrans(
     "｡､｢｣･・•‧﹐﹑﹔﹕", "。、「」····,、;:"
 )
 LINE_ENDS = "\n\r\u2028\u2029"
+FIRST_HAN, COMMON_HAN = 0x4E00, 0x5200  # the first of the common Han characters, and how many
 _MIDDLE_DOT, _FULL_STOP = ord("·"), ord(".")
 
 
@@ -67,6 +69,13 @@ def text_of(codes: Ints) -> str:
 def pieces(text: str, starts: Ints, ends: Ints) -> list[str]:
     """`text[start:end]` for each start and end."""
     return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def han_counts(texts: Iterable[str]) -> Float64s:
+    """How often each of the common Han characters occurs."""
+    codes = code_points("".join(texts)) - FIRST_HAN
+    counts = np.bincount(codes[(codes >= 0) & (codes < COMMON_HAN)], minlength=COMMON_HAN)
+    return counts.astype(np.float64)
 
 
 def normalise(
