@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from markovtext.spelling.confusable import habits
 from markovtext.spelling.suspects import Suspect
+from markovtext.text.characters import covering
 from markovtext.text.engines import engine
 
 _SURE = 12.0  # nats; greater odds say no more
@@ -60,11 +61,7 @@ WEIGHTS = Evidence(
 def evidence(suspect: Suspect, frequency: float, smallness: float) -> Evidence:
     """`frequency` is that of the right character."""
     text, at, is_single = suspect.sentence, suspect.start, len(suspect.word) == 1
-    around = (
-        text[start : start + size]
-        for size in range(2, _LONGEST_WORD + 1)
-        for start in range(max(at - size + 1, 0), min(at, len(text) - size) + 1)
-    )
+    around = covering(text, at, range(2, _LONGEST_WORD + 1))
     return Evidence(
         bias=1.0,
         odds=min(math.log(suspect.posterior / suspect.as_written), _SURE),

@@ -7,6 +7,7 @@ import numpy as np
 from markovtext.runtime.arrays import Bools
 from markovtext.spelling.names import names
 from markovtext.spelling.suspects import Suspect
+from markovtext.text.characters import covering
 from markovtext.text.dictionary import UserDictionary
 from markovtext.text.tokenizer import Cut
 
@@ -56,9 +57,9 @@ def protected(cut: Cut, dictionary: UserDictionary) -> Bools:
 
 def is_right_anyway(suspect: Suspect, is_converted: bool) -> bool:
     """Whether it is a name, or part of a word that is spelt so in Taiwan or anywhere."""
-    pairs = {suspect.sentence[max(at, 0) : at + 2] for at in (suspect.start - 1, suspect.start)}
+    pairs = covering(suspect.sentence, suspect.start, [2])
     accepted = _ALSO_RIGHT | _TAIWAN if is_converted else _ALSO_RIGHT
-    return _is_another_name(suspect) or not pairs.isdisjoint(accepted)
+    return _is_another_name(suspect) or not accepted.isdisjoint(pairs)
 
 
 def _is_another_name(suspect: Suspect) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from markovtext.associate.history.suffixes import Suffixes, narrow, weight_of
 from markovtext.associate.history.texts import key_of
-from markovtext.text.characters import CHINESE, kind_of
+from markovtext.text.characters import CHINESE, covering, kind_of
 
 _SIZES = 2, 3  # characters
 _BEYOND_CHANCE = 10.0  # times as often as its characters would meet anyway
@@ -16,16 +16,14 @@ def recurs(
     text: str, at: int, history: Sequence[Suffixes], frequency: Callable[[str], float]
 ) -> bool:
     """Whether a character is part of a string that the text has again, or that a history has."""
-    for size in _SIZES:
-        for start in range(max(at - size + 1, 0), min(at, len(text) - size) + 1):
-            piece = text[start : start + size]
-            if all(kind_of(character) & CHINESE for character in piece):
-                chance = _BEYOND_CHANCE * math.prod(map(frequency, piece))
-                learnt = sum(_count(tier, piece) for tier in history)
-                if text.count(piece) - 1 > chance * max(len(text), _SHORTEST):
-                    return True
-                if learnt > chance * max(sum(len(tier.order) for tier in history), _SHORTEST):
-                    return True
+    for piece in covering(text, at, _SIZES):
+        if all(kind_of(character) & CHINESE for character in piece):
+            chance = _BEYOND_CHANCE * math.prod(map(frequency, piece))
+            if text.count(piece) - 1 > chance * max(len(text), _SHORTEST):
+                return True
+            learnt = sum(_count(tier, piece) for tier in history)
+            if learnt > chance * max(sum(len(tier.order) for tier in history), _SHORTEST):
+                return True
     return False
 
 

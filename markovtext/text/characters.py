@@ -2,7 +2,7 @@
 
 import codecs
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -69,6 +69,13 @@ def text_of(codes: Ints) -> str:
 def pieces(text: str, starts: Ints, ends: Ints) -> list[str]:
     """`text[start:end]` for each start and end."""
     return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def covering(text: str, at: int, sizes: Iterable[int]) -> Iterator[str]:
+    """The strings of these sizes in a text that have the character at a place."""
+    for size in sizes:
+        for start in range(max(at - size + 1, 0), min(at, len(text) - size) + 1):
+            yield text[start : start + size]
 
 
 def han_counts(texts: Iterable[str]) -> Float64s:
