@@ -76,7 +76,7 @@ def _completer(
     if whole:  # That needs no model, so none is loaded.
         from markovtext.associate.whole import whole_texts
 
-        block = Blocklist(settings["block"] or ())
+        block = Blocklist(settings["block"])
         return lambda line: whole_texts(settings["history"], line, settings["k"], block)
     ngrams = options.ngrams(model, once)
     return lambda line: ngrams.complete(line, **settings)

@@ -202,16 +202,16 @@ def opened(settings: dict[str, Any], loading: Loading) -> dict[str, Any]:
     from markovtext.corpus.spelling import read_confusions, read_readings
 
     readers: dict[str, Callable[..., object]] = {
-        "block": read_blocklist,
         "user_dict": read_dictionary,
         "readings": read_readings,
         "confusions": read_confusions,
     }
-    lists = {
-        name: read(settings[name], **decoding(loading)) if settings[name] else None
-        for name, read in readers.items()
-        if name in settings
-    }
+    lists: dict[str, object] = {}
+    if "block" in settings:  # With no file, this is an empty list.
+        lists["block"] = read_blocklist(settings["block"], **decoding(loading))
+    for name, read in readers.items():
+        if name in settings:
+            lists[name] = read(settings[name], **decoding(loading)) if settings[name] else None
     if settings.get("history") is not None:
         lists["history"] = history_at(settings["history"])
     return settings | lists

@@ -55,7 +55,7 @@ class Offer(NamedTuple):
 
     model: str = "builtin"
     tagger: str = "builtin"
-    block: frozenset[str] | None = None
+    block: frozenset[str] = frozenset()
     user_dict: WordList | None = None
     corpus: Corpus | None = None
 
@@ -64,7 +64,7 @@ class Endpoints:
     """From each request to its answer."""
 
     def __init__(self, offer: Offer, notify: Notify) -> None:
-        self._offer, self._block = offer, Blocklist(offer.block or ())
+        self._offer, self._block = offer, Blocklist(offer.block)
         self.ngrams = Served(offer.model, self._ready_ngrams, notify)
         self.tagger = Served(offer.tagger, self._ready_tagger, notify)
         example = ask.Trace(text="walk", **HMM.load(storage.example("weather")).fields())
